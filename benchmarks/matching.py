@@ -179,20 +179,13 @@ class SparseProduct:
         return {f"scipy, batches of {size}": partial(self._match, size) for size in (1, 10, 100)}
 
     def cosines(self, stories: list[Document]) -> sparse.csr_array:
-        terms = array("i")
-        weights = array("d")
-        ends = array("i", [0])
-        lengths = []
-        for story in stories:
-            vector = Vector(Words(story, TOKENIZER), self._statistics)
-            found = self._vocabulary.find(vector)
-            terms.extend(found)
-            weights.extend(found.values())
-            ends.append(len(terms))
-            lengths.append(vector.length)
-        unit = np.divide(weights, np.repeat(lengths, np.diff(ends)))
+        vectors = [Vector(Words(story, TOKENIZER), self._statistics) for story in stories]
+        documents, terms, weights = self._vocabulary.find(vectors)
+        unit = weights / np.take([vector.length for vector in vectors], documents)
+        # In the matrix's own index type, or scipy would copy the matrix.
+        ends = documents.searchsorted(np.arange(len(stories) + 1)).astype(np.int32)
         shape = (len(stories), len(self._vocabulary))
-        return sparse.csr_array((unit, terms, ends), shape) @ self._matrix
+        return sparse.csr_array((unit, terms.astype(np.int32), ends), shape) @ self._matrix
 
     def _match(self, batch: int, stories: list[Document]) -> Iterator[list[int]]:
         for first in range(0, len(stories), batch):

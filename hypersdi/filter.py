@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from hypersdi.document import Document
 from hypersdi.errors import InputError, ModelError
@@ -35,8 +36,13 @@ from hypersdi.text.words import Words
 # A long run of additions is compiled as it comes, while its profiles are unpacked and its queries
 # parsed.
 _MOST_STALE = 256
-# Scorers are large, and matching does without them.
-_MOST_SCORERS = 1024
+# Matching does without profiles once they are compiled.
+_MOST_AT_HAND = 1024
+
+
+class _Learned(NamedTuple):
+    profile: Profile
+    scorers: dict[Tokenizer, Scorer]
 
 
 class Filter:
@@ -60,12 +66,12 @@ class Filter:
         self._subjects: dict[str, Lesson] = {}
         self._tokenizer = tokenizer_for(language) if isinstance(language, str) else language
         # Each language stems the terms in its own way, and is compiled when it is first met.
-        self._compounds = {self._tokenizer: CompoundProfile()}
+        self._compounds = {self._tokenizer: CompoundProfile(self._tokenizer, self.encoder)}
         # A rare language should not pay for every change that it never sees.
         self._behind: dict[Tokenizer, dict[str, None]] = {}
         self._originals = PackedProfiles()
         self._examples: dict[str, dict[str, Example]] = {}
-        self._scorers: dict[str, Scorer] = {}
+        self._at_hand: dict[str, _Learned] = {}
         # Learning waits until its result is needed, so that a batch of ratings costs one fit.
         # Not a set, whose order would rank equal scores differently from run to run.
         self._stale: dict[str, None] = {}
@@ -77,16 +83,18 @@ class Filter:
         self._originals.put(profile)
         self._forget(profile.name)
         by_id = {example.id: example for example in examples}
+        self._mark_stale(profile.name)
         if by_id:
             self._examples[profile.name] = by_id
-        self._mark_stale(profile.name)
+        else:
+            self._keep_at_hand(profile)
         if len(self._stale) >= _MOST_STALE:
             self.compile()
 
     def remove(self, name: str) -> None:
         self._originals.remove(name)
         self._forget(name)
-        self._scorers.pop(name, None)
+        self._at_hand.pop(name, None)
         for waiting in self._stale, *self._behind.values():
             waiting.pop(name, None)
         for compound in self._compounds.values():
@@ -95,7 +103,7 @@ class Filter:
     def compile(self) -> None:
         """Compiles the profiles that have changed, which otherwise waits for the next match."""
         for name in list(self._stale):
-            self._compounds[self._tokenizer].add(self._scorer(name))
+            self._compounds[self._tokenizer].add(self.profile(name))
             for behind in self._behind.values():
                 behind.pop(name, None)
                 behind[name] = None
@@ -103,11 +111,11 @@ class Filter:
 
     def profile(self, name: str) -> Profile:
         """Returns the profile as it is now, with all that it has learned."""
-        return self._scorer(name).profile
+        return self._learned(name).profile
 
     def threshold(self, name: str) -> float:
         """Returns the score that a document must reach now."""
-        return self._scorer(name).threshold
+        return self._scorer(name, self._tokenizer).threshold
 
     def observe(self, document: Document) -> None:
         """Learns from a document as `match` does, without delivering it."""
@@ -153,7 +161,7 @@ class Filter:
     def explain(self, name: str, document: Document) -> Explanation:
         """Says why a profile does or does not match a document, and changes nothing."""
         vector = self._vector(document)
-        return self._scorer_for(name, vector.words.tokenizer).explain(vector)
+        return self._scorer(name, vector.words.tokenizer).explain(vector)
 
     def judge(
         self,
@@ -249,34 +257,36 @@ class Filter:
         self._samples.forget(name)
 
     def _mark_stale(self, name: str) -> None:
-        self._scorers.pop(name, None)
+        self._at_hand.pop(name, None)
         self._stale[name] = None
 
     def _compound_for(self, tokenizer: Tokenizer) -> CompoundProfile:
         if tokenizer not in self._compounds:
-            self._compounds[tokenizer] = CompoundProfile()
+            self._compounds[tokenizer] = CompoundProfile(tokenizer, self.encoder)
             self._behind[tokenizer] = dict.fromkeys(self._compounds[self._tokenizer].names())
         compound = self._compounds[tokenizer]
         behind = self._behind.get(tokenizer, {})
         for name in list(behind):
-            compound.add(self._scorer_for(name, tokenizer))
+            compound.add(self.profile(name))
             del behind[name]
         return compound
 
-    def _scorer_for(self, name: str, tokenizer: Tokenizer) -> Scorer:
-        scorer = self._scorer(name)
-        if tokenizer is self._tokenizer:
-            return scorer
-        return Scorer(scorer.profile, tokenizer, self.encoder)
+    def _scorer(self, name: str, tokenizer: Tokenizer) -> Scorer:
+        profile, scorers = self._learned(name)
+        if tokenizer not in scorers:
+            scorers[tokenizer] = Scorer(profile, tokenizer, self.encoder)
+        return scorers[tokenizer]
 
-    def _scorer(self, name: str) -> Scorer:
-        if name not in self._scorers:
-            if len(self._scorers) >= _MOST_SCORERS:
-                self._scorers.clear()
+    def _learned(self, name: str) -> _Learned:
+        if name not in self._at_hand:
             examples = list(self._examples.get(name, {}).values())
-            learned = learn(self._studied(name), examples, self._tokenizer)
-            self._scorers[name] = Scorer(learned, self._tokenizer, self.encoder)
-        return self._scorers[name]
+            self._keep_at_hand(learn(self._studied(name), examples, self._tokenizer))
+        return self._at_hand[name]
+
+    def _keep_at_hand(self, profile: Profile) -> None:
+        if len(self._at_hand) >= _MOST_AT_HAND:
+            self._at_hand.clear()
+        self._at_hand[profile.name] = _Learned(profile, {})
 
 
 def _loaded(model: str) -> Encoder | None:

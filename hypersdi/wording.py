@@ -33,7 +33,8 @@ def is_name(text: str, longest: int) -> bool:
 
     Joiners and no-break spaces, which Persian and French need, are welcome.
     """
-    breaks = any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text)
+    categories = () if text.isprintable() else map(unicodedata.category, text)
+    breaks = not {"Cc", "Cs", "Zl", "Zp"}.isdisjoint(categories)
     return bool(text.strip()) and len(text) <= longest and not breaks
 
 

@@ -157,8 +157,8 @@ def best_documents(
     statistics = StoredStatistics(session)
 
     def rarity(term: str) -> float:
-        stems = [token.stem for token in tokenizer.tokens(term)]
-        return sum(statistics.rarities(stems).values())
+        stems = dict.fromkeys(token.stem for token in tokenizer.tokens(term))
+        return float(statistics.rarities(stems).sum())
 
     ranking = ranked(session, condition, weights, rarity, tokenizer)
     query = ranking.query.where(*_in_scope(session, scope, DOCUMENT_ID))

@@ -12,7 +12,7 @@ from hypersdi.text.meaning import Meaning
 from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.terms import key_of
 from hypersdi.text.tokenizer import Tokenizer
-from hypersdi.text.vector import rarities_of
+from hypersdi.text.vector import count_weights, rarities_of
 from hypersdi.text.words import Words
 
 _MOST_WORDS = 300_000
@@ -62,7 +62,7 @@ class Lexicon:
         return Outline(
             self,
             np.fromiter(map(numbers.__getitem__, words.counts), np.int64),
-            1 + np.log(np.fromiter(words.counts.values(), float)),
+            count_weights(words),
             spellings,
             spellings.astype(bool),
             f"{words.stream('title')}\n{words.stream('text')}",
@@ -82,7 +82,7 @@ class Lexicon:
         for (tokenizer, name), numbers in by_language.items():
             rarities = rarities_of(numbers, tokenizer, name, statistics)
             stale = np.fromiter(numbers.values(), np.int64)
-            self._facts["rarity"][stale] = list(rarities.values())
+            self._facts["rarity"][stale] = rarities
             self._facts["spread"][stale] = statistics.spreads(numbers, name)
             self._facts["documents"][stale] = statistics.documents
         return self._facts.take(words)

@@ -5,60 +5,73 @@ from dataclasses import fields
 from operator import attrgetter
 
 from hypersdi.errors import NotFoundError
-from hypersdi.matching.lesson import Lesson
 from hypersdi.matching.profile import Profile
+from hypersdi.query.parser import parse_query
 
-_MOST_UNPACKED = 200_000
+_MOST_UNPACKED = 100_000
 """In terms."""
 _FIELDS = [field.name for field in fields(Profile)]
 _VALUES = attrgetter(*_FIELDS)
-_MAPPINGS = [_FIELDS.index(name) for name in ("terms", "sources", "trust")]
+_DEFAULTS = _VALUES(Profile(name="-", query="", terms={}))
+_MAPPINGS = "terms", "sources", "trust"
 
 
 class PackedProfiles:
-    """Keeps profiles by name, all but the latest packed into bytes.
+    """Keeps profiles by name, all but the first packed into bytes.
 
-    The bytes take a fifth of the room, and never leave the process.
+    The bytes take a tenth of the room, and never leave the process.
     """
 
     def __init__(self) -> None:
-        self._latest: dict[str, Profile] = {}
-        self._latest_terms = 0
-        self._packed: dict[str, bytes] = {}
+        self._profiles: dict[str, Profile | bytes] = {}
+        self._unpacked_terms = 0
 
     def put(self, profile: Profile) -> None:
-        if self._latest_terms >= _MOST_UNPACKED:
-            for name, unpacked in self._latest.items():
-                self._packed[name] = _pack(unpacked)
-            self._latest.clear()
-            self._latest_terms = 0
-        self._packed.pop(profile.name, None)
-        self._latest[profile.name] = profile
-        self._latest_terms += len(profile.terms)
+        kept = profile if self._unpacked_terms < _MOST_UNPACKED else _pack(profile)
+        self._release(profile.name)
+        self._profiles[profile.name] = kept
+        if kept is profile:
+            self._unpacked_terms += len(profile.terms)
 
     def get(self, name: str) -> Profile:
-        if name in self._latest:
-            return self._latest[name]
         self.require(name)
-        values = pickle.loads(self._packed[name])
-        given = zip(_FIELDS, values, strict=True)
-        return Profile(**{field: value for field, value in given if value is not None})
+        kept = self._profiles[name]
+        return _unpack(name, kept) if isinstance(kept, bytes) else kept
 
     def require(self, name: str) -> None:
-        if name not in self._latest and name not in self._packed:
+        if name not in self._profiles:
             raise NotFoundError(f"there is no profile named {name!r}")
 
     def remove(self, name: str) -> None:
         self.require(name)
-        self._latest.pop(name, None)
-        self._packed.pop(name, None)
+        self._release(name)
+        del self._profiles[name]
+
+    def _release(self, name: str) -> None:
+        kept = self._profiles.get(name)
+        if isinstance(kept, Profile):
+            self._unpacked_terms -= len(kept.terms)
 
 
 def _pack(profile: Profile) -> bytes:
+    """Leaves out the name, the defaults, and terms that are just those of the query."""
+    compared = zip(_FIELDS, _VALUES(profile), _DEFAULTS, strict=True)
+    values = {
+        field: value for field, value, usual in compared if value is not usual and value != usual
+    }
+    values.pop("name", None)
     # Not every kind of mapping can be pickled.
-    values = list(_VALUES(profile))
-    for place in _MAPPINGS:
-        values[place] = dict(values[place])
-    return pickle.dumps(
-        [None if isinstance(value, Lesson) and not value else value for value in values]
-    )
+    for field in values.keys() & _MAPPINGS:
+        values[field] = dict(values[field])
+    if list(profile.terms.items()) == list(profile.typed.terms.items()):
+        values.pop("terms", None)
+    else:
+        values.setdefault("terms", {})
+    return pickle.dumps(values)
+
+
+def _unpack(name: str, packed: bytes) -> Profile:
+    values = {"query": ""} | pickle.loads(packed)
+    if "terms" not in values:
+        values["terms"] = dict(parse_query(values["query"]).terms) if values["query"] else {}
+    return Profile(name=name, **values)

@@ -4,9 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import repeat
 from operator import add
-from typing import cast
 
 from hypersdi.matching.measures import MEASURES
 from hypersdi.matching.odds import Estimate, Odds
@@ -70,18 +68,11 @@ class Scorer:
         terms = profile.terms
         self.weights = {key: terms[label] for key, label in self.labels.items() if terms[label]}
         self.length = math.hypot(*self.weights.values()) or 1.0
-        self.condition = _condition(profile)
-        self.condition_keys = _keys_by_term(terms_in(self.condition), tokenizer)
+        self.condition = condition_of(profile)
+        self.condition_keys = keys_by_term(terms_in(self.condition), tokenizer)
         self.keys = list(self.weights | dict.fromkeys(self.condition_keys.values()))
         self.odds = Odds(profile, encoder)
-        if profile.threshold == "auto":
-            dot = self.odds.least_share * TYPICAL_LENGTH
-            self.threshold = self._similarity(dot, TYPICAL_LENGTH)
-        else:
-            self.threshold = profile.threshold
-
-    def _similarity(self, dot: float, document_length: float) -> float:
-        return min(1.0, float(MEASURES[self.profile.measure](dot, self.length, document_length)))
+        self.threshold = threshold_of(profile, self.length, self.odds)
 
     def estimate(self, vector: Vector) -> Estimate:
         return self._estimate(self._found(vector), vector)
@@ -102,7 +93,7 @@ class Scorer:
         # Term by term, which rounds exactly as the compound profile does.
         dot = reduce(add, products.values(), 0.0)
         source_weight = self.profile.source_weight(vector.words.source)
-        score = self._similarity(dot, vector.length) * source_weight
+        score = _similarity(self.profile, dot, self.length, vector.length) * source_weight
         present = {term for term, key in self.condition_keys.items() if key in found}
         unmet = failures(self.condition, present)
         obstacles = [shortened(failure, _LONGEST_OBSTACLE) for failure in unmet]
@@ -134,6 +125,17 @@ class Scorer:
         )
 
 
+def _similarity(profile: Profile, dot: float, length: float, document_length: float) -> float:
+    return min(1.0, float(MEASURES[profile.measure](dot, length, document_length)))
+
+
+def threshold_of(profile: Profile, length: float, odds: Odds) -> float:
+    """Returns the score that a usual document must reach, given the length of the weights."""
+    if profile.threshold != "auto":
+        return profile.threshold
+    return _similarity(profile, odds.least_share * TYPICAL_LENGTH, length, TYPICAL_LENGTH)
+
+
 def threshold_around(usual: float, score: float, is_delivered: bool) -> float:
     """Returns an automatic threshold that a score reaches exactly if its document is delivered."""
     return min(usual, score) if is_delivered else max(usual, math.nextafter(score, math.inf))
@@ -145,24 +147,25 @@ def _contributions(products: Mapping[str, float], dot: float, score: float) -> d
     return {term: product * score / dot if dot else 0.0 for term, product in ranked}
 
 
-def labels_by_key(profile: Profile, tokenizer: Tokenizer) -> dict[Key, str]:
-    """Chooses one of the profile's terms for each key.
+def ranked_terms(profile: Profile) -> list[str]:
+    """Lists the terms so that, of several forms of one word, the last stands for them all.
 
-    Where several are forms of one word, a pinned one stands for them, or else the heaviest.
+    That is a pinned one, or else the heaviest.
     """
-    ranked = sorted(sorted(profile.terms), key=profile.terms.__getitem__)
+    ranked = sorted(profile.terms)
+    ranked.sort(key=profile.terms.__getitem__)
     if profile.pinned:
         ranked.sort(key=profile.pinned.__contains__)
-    labels = dict(zip(map(key_of, ranked, repeat(tokenizer)), ranked, strict=True))
-    labels.pop(None, None)
-    keyed = cast(dict[Key, str], labels)
-    if not any(key.expression for key in keyed):
-        return keyed
-    keys = _keys_by_term(ranked, tokenizer)
+    return ranked
+
+
+def labels_by_key(profile: Profile, tokenizer: Tokenizer) -> dict[Key, str]:
+    """Chooses one of the profile's terms for each key."""
+    keys = keys_by_term(ranked_terms(profile), tokenizer)
     return dict({key.identity: (key, term) for term, key in keys.items()}.values())
 
 
-def _keys_by_term(terms: Iterable[str], tokenizer: Tokenizer) -> dict[str, Key]:
+def keys_by_term(terms: Iterable[str], tokenizer: Tokenizer) -> dict[str, Key]:
     """Returns the key of each term, leaving out those that hold no word."""
     keys = {}
     for term in terms:
@@ -172,7 +175,7 @@ def _keys_by_term(terms: Iterable[str], tokenizer: Tokenizer) -> dict[str, Key]:
     return keys
 
 
-def _condition(profile: Profile) -> Condition:
+def condition_of(profile: Profile) -> Condition:
     typed = profile.typed
     if profile.threshold != 0 or typed.strict:
         return typed.condition

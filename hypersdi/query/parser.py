@@ -28,10 +28,10 @@ MAX_LENGTH = 200_000
 MAX_NESTING = 50
 
 # Most orders are only words, phrases and weights, and a server reads them all when it starts.
-_PLAIN_TERM = re.compile(
-    r'(?:([a-z]+)|"([a-z]+(?: [a-z]+)*)")(?:\^([1-9][0-9]?(?:\.[0-9]+)?|0\.0?[1-9][0-9]*))?'
-)
-_PLAIN_QUERY = re.compile(rf"{_PLAIN_TERM.pattern}(?: {_PLAIN_TERM.pattern})*")
+_PLAIN_WEIGHT = r"(?:[1-9][0-9]?(?:\.[0-9]++)?|0\.0?[1-9][0-9]*+)"
+_PLAIN_TERM = rf'(?:[a-z]++|"[a-z]++(?: [a-z]++)*+")(?:\^{_PLAIN_WEIGHT})?+'
+_PLAIN_QUERY = re.compile(rf"{_PLAIN_TERM}(?: {_PLAIN_TERM})*+")
+_TERM_AND_WEIGHT = re.compile(r'(?:"([^"]+)"|([a-z]+))\^?(\S*)')
 _SEVERAL_LANGUAGES = "for several languages, write language:(german OR french)"
 _CLAUSE_STARTS = ("term", "field", "(", "+", "-", "NOT")
 
@@ -67,17 +67,24 @@ def parse_query(text: str) -> Query:
     if len(text) > MAX_LENGTH:
         problem = f"a query may have {MAX_LENGTH:,} characters, and this one goes on"
         raise QueryError(problem, text, MAX_LENGTH)
-    if _PLAIN_QUERY.fullmatch(text):
+    if is_plain(text):
         return Query(_plain_terms(text), AllOf(), strict=False)
     whole = _Parser(text).query()
     return Query(whole.terms, whole.binding, strict=not whole.plain)
 
 
+def is_plain(text: str) -> bool:
+    """Says whether a query is only words in small letters, phrases and weights."""
+    return bool(_PLAIN_QUERY.fullmatch(text))
+
+
 def _plain_terms(text: str) -> dict[str, float]:
     terms: dict[str, float] = {}
-    for word, phrase, weight in _PLAIN_TERM.findall(text):
+    for phrase, word, weight in _TERM_AND_WEIGHT.findall(text):
         term = word or phrase
-        terms[term] = max(float(weight or 1), terms.get(term, 0))
+        value = float(weight or 1)
+        if term not in terms or value > terms[term]:
+            terms[term] = value
     return terms
 
 

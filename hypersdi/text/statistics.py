@@ -2,10 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
-from itertools import islice
+from collections.abc import Collection
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hypersdi.text.meaning import Centre, Meaning
+
+ByWord: TypeAlias = NDArray[np.float64]
+"""A number for each of some words, in their order."""
 
 STOP_WORD_RARITY = 0.03
 # Counting as if a few unrelated documents had come first keeps rarity meaningful from the very
@@ -50,33 +56,31 @@ class TermStatistics:
         if meaning:
             self.centre.observe(meaning)
 
-    def spreads(self, stems: Collection[str], language: str = "") -> list[float]:
+    def spreads(self, stems: Collection[str], language: str = "") -> ByWord:
         """Returns the share of all documents that hold each word, which must have been loaded."""
-        total = self.documents + _IMAGINED_DOCUMENTS
-        names = islice(counted_names(stems, language), len(stems))
-        return [count / total for count in map(self.frequencies.__getitem__, names)]
+        names = counted_names(stems, language)
+        counts: ByWord = np.fromiter(map(self.frequencies.__getitem__, names), float, len(stems))
+        return counts / (self.documents + _IMAGINED_DOCUMENTS)
 
-    def rarities(
-        self, stems: Collection[str], language: str = "", common: Iterable[str] = ()
-    ) -> dict[str, float]:
+    def rarities(self, stems: Collection[str], language: str = "") -> ByWord:
         """Returns inverse document frequencies, among the documents of one language.
 
-        They are near 0 for a word in every document, and 1 for a word in a single one. The
-        `common` words start as if every document held them, until real ones show otherwise.
+        They are near 0 for a word in every document, and 1 for a word in a single one.
         """
         names = counted_names(stems, language)
         self.load([*names, _FOREIGN_DOCUMENTS])
-        frequencies = self.frequencies
+        total = self._total(language)
+        logs = map(_LOGS_OF_COUNTS.__getitem__, map(self.frequencies.get, names))
+        holding: ByWord = np.fromiter(logs, float, len(stems))
+        return (math.log(total) - holding) / math.log(total / 1.5)
+
+    def presumed_rarity(self, stem: str, language: str) -> float:
+        """Starts a loaded word as if every document held it, until real ones show otherwise."""
+        total = self._total(language)
+        holding = self.frequencies[f"{language}:{stem}"] + _IMAGINED_DOCUMENTS
+        return max(math.log(total / holding) / math.log(total / 1.5), STOP_WORD_RARITY)
+
+    def _total(self, language: str) -> int:
         if language:
-            documents = frequencies[f"{language}:"]
-        else:
-            documents = self.documents - frequencies[_FOREIGN_DOCUMENTS]
-        total = documents + _IMAGINED_DOCUMENTS
-        rarest = math.log(total / 1.5)
-        whole = math.log(total)
-        logs = map(_LOGS_OF_COUNTS.__getitem__, map(frequencies.get, names))
-        rarities = dict(zip(stems, [(whole - part) / rarest for part in logs], strict=False))
-        for stem in common:
-            holding = frequencies[f"{language}:{stem}"] + _IMAGINED_DOCUMENTS
-            rarities[stem] = max(math.log(total / holding) / rarest, STOP_WORD_RARITY)
-        return rarities
+            return self.frequencies[f"{language}:"] + _IMAGINED_DOCUMENTS
+        return self.documents - self.frequencies[_FOREIGN_DOCUMENTS] + _IMAGINED_DOCUMENTS

@@ -74,6 +74,11 @@ def split_field(term: str) -> tuple[str, str]:
 @lru_cache(maxsize=200_000)
 def key_of(term: str, tokenizer: Tokenizer) -> Key | None:
     """Returns the key to look for, or None for a term that holds no word."""
+    return read_key(term, tokenizer)
+
+
+def read_key(term: str, tokenizer: Tokenizer) -> Key | None:
+    """Does what `key_of` does, for a caller that remembers the result itself."""
     if term == ANY_DOCUMENT:
         return Key(ANY_DOCUMENT, ANY_DOCUMENT)
     field, text = split_field(term)

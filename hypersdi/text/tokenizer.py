@@ -63,6 +63,7 @@ class Token(NamedTuple):
 # Mapping these over tokens is quicker than a comprehension.
 STEM = itemgetter(Token._fields.index("stem"))
 FOLDED = itemgetter(Token._fields.index("folded"))
+UNSPACED = itemgetter(Token._fields.index("unspaced"))
 
 
 class _ChunkCache(dict[str, tuple[Token, ...]]):

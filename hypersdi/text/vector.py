@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Collection
-from itertools import pairwise
+from functools import cached_property
+from itertools import compress, pairwise
+
+import numpy as np
 
 from hypersdi.text.proximity import Expression
-from hypersdi.text.statistics import STOP_WORD_RARITY, TermStatistics
+from hypersdi.text.statistics import STOP_WORD_RARITY, ByWord, TermStatistics
 from hypersdi.text.terms import PREFIX_SEPARATOR, STEM_SEPARATOR, AuthorName, Key, key_of
 from hypersdi.text.tokenizer import Tokenizer
 from hypersdi.text.words import TITLE_EMPHASIS, Words
 
 # For a lone character of a script without spaces, where only pairs are counted.
 _UNKNOWN_RARITY = 0.5
+_MOST_REMEMBERED_COUNT = 1000
 _EMPHASES = {
     "": {"title": TITLE_EMPHASIS, "text": 1},
     "title": {"title": TITLE_EMPHASIS},
@@ -19,15 +23,34 @@ _EMPHASES = {
 }
 
 
+class _WeightsOfCounts(dict[int, float]):
+    def __missing__(self, count: int) -> float:
+        weight = 1 + math.log(count)
+        if count < _MOST_REMEMBERED_COUNT:
+            self[count] = weight
+        return weight
+
+
+_WEIGHTS_OF_COUNTS = _WeightsOfCounts()
+
+
+def count_weights(words: Words) -> ByWord:
+    """Returns 1 + log count for each of a document's words."""
+    weights = map(_WEIGHTS_OF_COUNTS.__getitem__, words.counts.values())
+    return np.fromiter(weights, float, len(words.counts))
+
+
 def rarities_of(
     stems: Collection[str], tokenizer: Tokenizer, language: str, statistics: TermStatistics
-) -> dict[str, float]:
-    stop_words = tokenizer.stop_words.intersection(stems)
+) -> ByWord:
+    rarities = statistics.rarities(stems, language)
+    is_stop_word = np.fromiter(map(tokenizer.stop_words.__contains__, stems), bool, len(stems))
     if tokenizer.is_lenient:
         # The lists of other languages hold a few nouns, such as "Gott", that people look for.
-        return statistics.rarities(stems, language, stop_words)
-    rarities = statistics.rarities(stems, language)
-    rarities.update(dict.fromkeys(stop_words, STOP_WORD_RARITY))
+        stop_words = compress(stems, is_stop_word)
+        rarities[is_stop_word] = [statistics.presumed_rarity(stem, language) for stem in stop_words]
+    else:
+        rarities[is_stop_word] = STOP_WORD_RARITY
     return rarities
 
 
@@ -36,17 +59,21 @@ class Vector:
 
     def __init__(self, words: Words, statistics: TermStatistics) -> None:
         self.words = words
-        rarities = rarities_of(
+        self._rarity_values = rarities_of(
             words.counts.keys(), words.tokenizer, words.counted_under, statistics
         )
-        self._rarities = rarities
-        log = math.log
-        self.weights = rarities.copy()
-        for stem, count in words.counts.items():
-            if count > 1:
-                self.weights[stem] *= 1 + log(count)
-        self.length = math.hypot(*self.weights.values()) or 1.0
+        self.values = self._rarity_values * count_weights(words)
+        """The weights, in the order of `words.counts`."""
+        self.length = math.hypot(*self.values.tolist()) or 1.0
         self.meaning = statistics.centre.offset(words.meaning) if words.meaning else None
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        return dict(zip(self.words.counts, self.values.tolist(), strict=True))
+
+    @cached_property
+    def _rarities(self) -> dict[str, float]:
+        return dict(zip(self.words.counts, self._rarity_values.tolist(), strict=True))
 
     def __contains__(self, term: object) -> bool:
         key = key_of(str(term), self.words.tokenizer)
@@ -57,7 +84,7 @@ class Vector:
         rarity = self._rarities.get(pattern.strip(STEM_SEPARATOR))
         if rarity is None:
             rarity = self._derived_rarity(pattern)
-        return (1 + math.log(count)) * rarity
+        return _WEIGHTS_OF_COUNTS[count] * rarity
 
     def look_up(self, key: Key) -> float:
         """Searches the document for one term, and returns its weight, or 0 if it is absent."""
@@ -87,7 +114,7 @@ class Vector:
                 ends = [positions.tokens[position].stem for position in {start, end - 1}]
                 rarities = [self._rarities.get(stem, _UNKNOWN_RARITY) for stem in ends]
                 rarity = max(rarity, math.hypot(*rarities))
-        return (1 + math.log(count)) * rarity if count else 0.0
+        return _WEIGHTS_OF_COUNTS[count] * rarity if count else 0.0
 
     def _derived_rarity(self, pattern: str) -> float:
         # Nobody counts phrases or prefixes across documents, so theirs derives from the words that

@@ -13,8 +13,8 @@ from hypersdi.text.meaning import Meaning
 from hypersdi.text.names import is_named, split_names
 from hypersdi.text.proximity import Positions
 from hypersdi.text.statistics import counted_names
-from hypersdi.text.terms import STEM_SEPARATOR, AuthorName, prefix_stream, stem_stream
-from hypersdi.text.tokenizer import DetectingTokenizer, Token, Tokenizer
+from hypersdi.text.terms import STEM_SEPARATOR, AuthorName, prefix_stream
+from hypersdi.text.tokenizer import STEM, UNSPACED, DetectingTokenizer, Token, Tokenizer
 
 TITLE_EMPHASIS = 3
 _LONGEST_SPELLING = 40
@@ -45,9 +45,18 @@ class Words:
         }
         self._streams: dict[tuple[str, bool], str] = {}
         self._positions: dict[str, Positions] = {}
-        title = _features(self.fields["title"])
-        text = _features(self.fields["text"])
+        self.stems = {field: list(map(STEM, tokens)) for field, tokens in self.fields.items()}
+        title = self._features("title", document.title)
+        text = self._features("text", document.text)
         self.counts = Counter(title * TITLE_EMPHASIS + text)
+
+    def _features(self, field: str, text: str) -> list[str]:
+        """Lists what is counted: stems, and pairs of characters where a script has no spaces."""
+        tokens = self.fields[field]
+        if text.isascii() or not any(map(UNSPACED, tokens)):
+            return self.stems[field]
+        stems = [token.stem for token in tokens if not token.unspaced]
+        return stems + [f"{first.stem} {second.stem}" for first, second in _pairs(tokens)]
 
     @property
     def counted(self) -> Collection[str]:
@@ -62,8 +71,10 @@ class Words:
             elif field in VALUE_FIELDS:
                 values = VALUE_FIELDS[field].values(self.document)
                 stream = STEM_SEPARATOR.join(["", *values, ""])
+            elif unstemmed:
+                stream = prefix_stream(self.fields[field])
             else:
-                stream = (prefix_stream if unstemmed else stem_stream)(self.fields[field])
+                stream = STEM_SEPARATOR.join(["", *self.stems[field], ""])
             self._streams[field, unstemmed] = stream
         return self._streams[field, unstemmed]
 
@@ -122,14 +133,6 @@ class Words:
 
 def _is_readable(word: str) -> bool:
     return len(word) <= _LONGEST_SPELLING and (word.isalpha() or any(map(str.isalpha, word)))
-
-
-def _features(tokens: list[Token]) -> list[str]:
-    """Lists what is counted: stems, and pairs of characters where a script has no spaces."""
-    stems = [token.stem for token in tokens if not token.unspaced]
-    if len(stems) < len(tokens):
-        stems += [f"{first.stem} {second.stem}" for first, second in _pairs(tokens)]
-    return stems
 
 
 def _pairs(tokens: list[Token]) -> Iterator[tuple[Token, Token]]:

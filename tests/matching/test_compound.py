@@ -55,7 +55,8 @@ def in_miniature():
     with pytest.MonkeyPatch.context() as patch:
         for limit, value in {
             "filter._MOST_STALE": 2,
-            "filter._MOST_SCORERS": 2,
+            "filter._MOST_AT_HAND": 2,
+            "matching.index.columns.MOST_WAITING": 3,
             "matching.index.compound._TOLERATED_DEAD": 5,
             "matching.index.compound._LARGEST_BATCH": 3,
             "matching.index.demands.MOST_CHOICES": 1,

@@ -1,8 +1,6 @@
 """The compound profile: one scan of a document, a shortlist of profiles, and their exact scores."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise, repeat
 
@@ -10,13 +8,18 @@ import numpy as np
 
 from hypersdi.matching.chance import MEANING_BIAS, Shares, chance_of, log_odds
 from hypersdi.matching.index.batch import Batch
+from hypersdi.matching.index.collector import collector_paused
+from hypersdi.matching.index.columns import Array
 from hypersdi.matching.index.matches import CompoundMatch, Figures
 from hypersdi.matching.index.overlap import Overlap
-from hypersdi.matching.index.rows import Array, Rows
+from hypersdi.matching.index.rows import Rows
 from hypersdi.matching.index.shortlist import Shortlist
 from hypersdi.matching.measures import MEASURES
 from hypersdi.matching.odds import CLEAR_SHARE
-from hypersdi.matching.scoring import Match, Scorer
+from hypersdi.matching.profile import Profile
+from hypersdi.matching.scoring import Match
+from hypersdi.text.meaning import Encoder
+from hypersdi.text.tokenizer import Tokenizer
 from hypersdi.text.vector import Vector
 
 # Dead entries are swept away once they outnumber both this and the live ones.
@@ -27,14 +30,14 @@ _ENTRIES_TIMES_DOCUMENTS = 2**23
 
 
 class CompoundProfile:
-    def __init__(self) -> None:
-        self._rows = Rows()
+    def __init__(self, tokenizer: Tokenizer, encoder: Encoder | None) -> None:
+        self._rows = Rows(tokenizer, encoder)
         self._shortlist = Shortlist(self._rows)
 
-    def add(self, scorer: Scorer) -> None:
-        """Adds a compiled profile, in place of any of the same name."""
-        self.remove(scorer.profile.name)
-        self._rows.append(scorer)
+    def add(self, profile: Profile) -> None:
+        """Compiles a profile, in place of any of the same name."""
+        self.remove(profile.name)
+        self._rows.append(profile)
 
     def remove(self, name: str) -> None:
         rows = self._rows
@@ -55,13 +58,13 @@ class CompoundProfile:
             return [[] for _ in vectors]
         size = min(_ENTRIES_TIMES_DOCUMENTS // (self._rows.entries + 1) + 1, _LARGEST_BATCH)
         matches = []
-        with _collector_paused():
+        with collector_paused():
             for start in range(0, len(vectors), size):
                 matches += self._match_batch(vectors[start : start + size])
         return matches
 
     def _match_batch(self, vectors: Sequence[Vector]) -> list[list[Match]]:
-        batch = Batch(vectors, self._rows.vocabulary)
+        batch = Batch(vectors, self._rows.table)
         meanings = self._meanings(vectors)
         documents, candidates = self._shortlist.candidates(batch, meanings)
         overlap = Overlap(self._rows, batch, documents, candidates)
@@ -108,18 +111,6 @@ class CompoundProfile:
             if vector.meaning is not None:
                 added[index, :-1] = directions.values @ vector.meaning + MEANING_BIAS
         return added.take(self._rows.profiles.values["direction"], axis=1)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Matches hold no cycles, and looking for some among them takes longer than making them."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def _judged(

@@ -1,37 +1,47 @@
 """A profile's condition, taken apart into what arrays can check and the rest."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from hypersdi.query.conditions import AllOf, AnyOf, Condition, Not, conjuncts, holds
-from hypersdi.text.terms import Key
+from hypersdi.matching.index.term_table import NO_KEY, TermTable
+from hypersdi.query.conditions import AllOf, AnyOf, Condition, Not, conjuncts, holds, terms_in
 
 MOST_CHOICES = 16
-_NONE = AllOf()
+_NO_CONDITION = AllOf()
 
 
 @dataclass(frozen=True, slots=True)
 class OtherConditions:
     condition: Condition
-    keys: Mapping[str, Key]
+    terms: tuple[str, ...]
+    """Those of its terms that hold a word."""
 
-    def are_met(self, is_present: Callable[[Key], bool]) -> bool:
-        return holds(self.condition, {term for term, key in self.keys.items() if is_present(key)})
+    def are_met(self, is_present: Callable[[str], bool]) -> bool:
+        return holds(self.condition, set(filter(is_present, self.terms)))
 
 
 @dataclass(slots=True)
 class Demands:
-    required: set[Key] = field(default_factory=set)
-    excluded: set[Key] = field(default_factory=set)
-    choices: list[set[Key]] = field(default_factory=list)
+    """Keys go by their numbers."""
+
+    terms: dict[int, int] = field(default_factory=dict)
+    """The number of a term for each key of the condition."""
+    required: set[int] = field(default_factory=set)
+    excluded: set[int] = field(default_factory=set)
+    choices: list[set[int]] = field(default_factory=list)
     """A document must hold a key of each. The smallest comes first."""
     others: OtherConditions | None = None
 
 
-def demands_of(condition: Condition, keys: Mapping[str, Key]) -> Demands:
-    demands = Demands()
-    if not keys and condition == _NONE:
-        return demands
+_NO_DEMANDS = Demands()
+
+
+def demands_of(condition: Condition, table: TermTable) -> Demands:
+    if condition == _NO_CONDITION:
+        return _NO_DEMANDS
+    keys = {term: table.key_numbers[table[term]] for term in terms_in(condition)}
+    keys = {term: key for term, key in keys.items() if key != NO_KEY}
+    demands = Demands({key: table[term] for term, key in keys.items()})
     others = []
     for part in conjuncts(condition):
         alternatives = list(_alternatives(part.part if isinstance(part, Not) else part))
@@ -48,7 +58,9 @@ def demands_of(condition: Condition, keys: Mapping[str, Key]) -> Demands:
             others.append(part)
     demands.choices.sort(key=len)
     if others:
-        demands.others = OtherConditions(AllOf(tuple(others)), keys)
+        rest = AllOf(tuple(others))
+        terms = tuple(term for term in dict.fromkeys(terms_in(rest)) if term in keys)
+        demands.others = OtherConditions(rest, terms)
     return demands
 
 

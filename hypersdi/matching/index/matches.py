@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from hypersdi.matching.index.collector import collector_paused
+from hypersdi.matching.index.columns import Array
 from hypersdi.matching.index.overlap import Overlap
-from hypersdi.matching.index.rows import Array
 from hypersdi.matching.scoring import Match
 
 
@@ -19,7 +20,8 @@ class Figures:
 
     @cached_property
     def terms(self) -> list[dict[str, float]]:
-        return self._overlap.contributions(self._pairs, self.columns["score"])
+        with collector_paused():
+            return self._overlap.contributions(self._pairs, self.columns["score"])
 
 
 def _figure(name: str) -> Any:

@@ -5,7 +5,8 @@ from itertools import islice, repeat
 import numpy as np
 
 from hypersdi.matching.index.batch import Batch
-from hypersdi.matching.index.rows import Array, Rows, spans
+from hypersdi.matching.index.columns import Array, OptionalColumn, spans
+from hypersdi.matching.index.rows import Rows
 
 
 class Overlap:
@@ -20,15 +21,15 @@ class Overlap:
         weights = weights.take(shared)
         self._pairs = np.arange(len(sizes)).repeat(sizes).take(shared)
         self._entries = entries.take(shared)
-        # No later edit changes this array, so matches may read it whenever they like.
-        self._labels = rows.labels.values
+        # No later edit changes these arrays, so matches may read them whenever they like.
+        self._terms = rows.terms.values.take(self._entries)
+        self._labels = rows.table.labels.values
         self._products = rows.weights.values.take(self._entries) * weights
         self.dots = self._totals(self._products)
-        self.subject_dots = self._totals(rows.subject_parts.values.take(self._entries) * weights)
-        self.taught_dots = self._totals(rows.taught_parts.values.take(self._entries) * weights)
+        self.subject_dots = self._dots(rows.subject_parts, weights)
+        self.taught_dots = self._dots(rows.taught_parts, weights)
         self.shares_keys = np.bincount(self._pairs, minlength=len(sizes)) > 0
-        demands = self._totals(rows.demands.values.take(self._entries))
-        self.meets_demands = demands == self.profiles["required"]
+        self.meets_demands = self._dots(rows.demands, 1.0) == self.profiles["required"]
         if self.profiles["choices"].any():
             met = np.zeros(len(sizes), rows.choices.values.dtype)
             np.bitwise_or.at(met, self._pairs, rows.choices.values.take(self._entries))
@@ -36,21 +37,27 @@ class Overlap:
 
     def contributions(self, pairs: Array, scores: Array) -> list[dict[str, float]]:
         """Shares out the scores of some pairs among their terms, largest first."""
-        places = np.full(len(self.dots), -1)
-        places[pairs] = np.arange(len(pairs))
-        owners = places.take(self._pairs)
-        kept = ((owners >= 0) & (self._products != 0)).nonzero()[0]
+        all_sizes = np.bincount(self._pairs, minlength=len(self.dots))
+        sizes = all_sizes.take(pairs)
+        kept = spans((all_sizes.cumsum() - all_sizes).take(pairs), sizes)
+        products = self._products.take(kept)
+        has_weight = (products != 0).nonzero()[0]
+        owners = np.arange(len(pairs)).repeat(sizes).take(has_weight)
         # Complex numbers sort by their real part first, which is quicker than `lexsort`.
-        ranking = (owners.take(kept) - 1j * self._products.take(kept)).argsort(kind="stable")
-        kept = kept.take(ranking)
-        owners = owners.take(kept)
+        ranking = (owners - 1j * products.take(has_weight)).argsort(kind="stable")
+        kept = kept.take(has_weight).take(ranking)
         dots = self.dots.take(pairs)
         dots[dots == 0] = np.inf
         parts = self._products.take(kept) * scores.take(owners) / dots.take(owners)
-        terms = self._labels.take(self._entries.take(kept)).tolist()
+        terms = self._labels.take(self._terms.take(kept)).tolist()
         items = zip(terms, parts.tolist(), strict=True)
-        sizes = np.bincount(owners, minlength=len(pairs)).tolist()
-        return list(map(dict, map(islice, repeat(items), sizes)))
+        counts = np.bincount(owners, minlength=len(pairs)).tolist()
+        return list(map(dict, map(islice, repeat(items), counts)))
+
+    def _dots(self, column: OptionalColumn, weights: Array | float) -> Array:
+        if not column:
+            return np.zeros(len(self.profiles))
+        return self._totals(column.values.take(self._entries) * weights)
 
     def _totals(self, values: Array) -> Array:
         return np.bincount(self._pairs, values, len(self.profiles)).astype(float, copy=False)

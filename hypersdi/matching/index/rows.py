@@ -1,21 +1,22 @@
 """Compiled profiles in flat arrays: a row for each profile, and an entry for each of its keys."""
 
-import sys
+import math
+from collections.abc import Mapping
 from itertools import compress, repeat
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
+from hypersdi.matching.index.columns import MOST_WAITING, Array, Column, OptionalColumn
 from hypersdi.matching.index.demands import Demands, demands_of
+from hypersdi.matching.index.term_table import NO_KEY, TermTable
 from hypersdi.matching.index.vocabulary import Vocabulary
 from hypersdi.matching.measures import MEASURES
-from hypersdi.matching.scoring import Scorer
-from hypersdi.text.terms import Key
+from hypersdi.matching.odds import Odds
+from hypersdi.matching.profile import Profile
+from hypersdi.matching.scoring import condition_of, ranked_terms, threshold_of
+from hypersdi.text.meaning import Encoder
+from hypersdi.text.tokenizer import Tokenizer
 
-Array: TypeAlias = NDArray[Any]
-
-_MOST_WAITING = 50_000
 _MEASURE_NUMBERS = {name: number for number, name in enumerate(MEASURES)}
 _ROW = np.dtype(
     [
@@ -45,47 +46,14 @@ _ROW = np.dtype(
 )
 
 
-def spans(starts: Array, sizes: Array) -> Array:
-    """Returns the indexes of several runs, one run after another."""
-    offsets: Array = (starts - sizes.cumsum() + sizes).repeat(sizes)
-    return offsets + np.arange(len(offsets))
-
-
-class Column:
-    """An array with room to grow. `values` is the part in use, which `waiting` has yet to join."""
-
-    def __init__(self, dtype: DTypeLike) -> None:
-        self._buffer: Array = np.empty(0, dtype)
-        self.values = self._buffer
-        self.waiting: list[Any] = []
-
-    def __len__(self) -> int:
-        return len(self.values) + len(self.waiting)
-
-    def settle(self) -> None:
-        start = len(self.values)
-        end = len(self)
-        if end > len(self._buffer):
-            shape = end + end // 4 + 16, *self._buffer.shape[1:]
-            self._buffer = np.empty(shape, self._buffer.dtype)
-            self._buffer[:start] = self.values
-        if self.waiting:
-            self._buffer[start:end] = self.waiting
-        self.values = self._buffer[:end]
-        self.waiting = []
-
-    def keep(self, wanted: Array) -> None:
-        self._buffer = self.values = self.values[wanted]
-
-
 class Rows:
     """Holds the compiled profiles. Call `settle` before reading the columns.
 
     Rows are only appended. One that is withdrawn stays in place, marked dead, until `compact`.
     """
 
-    def __init__(self) -> None:
-        self.vocabulary = Vocabulary()
+    def __init__(self, tokenizer: Tokenizer, encoder: Encoder | None) -> None:
+        self.table = TermTable(tokenizer)
         self.profiles = Column(_ROW)
         self.names = Column(object)
         self.source_weights = Column(object)
@@ -93,105 +61,138 @@ class Rows:
         self.other_conditions = Column(object)
         """What a profile asks beyond its demands and choices, if anything."""
         self.alive = Column(np.bool_)
+        self.terms = Column(np.int32)
+        """Numbers in the table."""
         self.keys = Column(np.int32)
+        """Numbers in the vocabulary, which are filled in as the terms settle."""
         self.weights = Column(np.float64)
-        self.subject_parts = Column(np.float64)
-        self.taught_parts = Column(np.float64)
-        self.labels = Column(object)
-        """An entry that is only a condition has the weight 0 and an empty label."""
-        self.demands = Column(np.int8)
+        """An entry that is only a condition has the weight 0."""
+        self.subject_parts = OptionalColumn(np.float64)
+        self.taught_parts = OptionalColumn(np.float64)
+        self.demands = OptionalColumn(np.int8)
         """1 for a required key, -1 for an excluded one."""
-        self.choices = Column(np.uint16)
+        self.choices = OptionalColumn(np.uint16)
         """The bits of the choices that a key meets."""
         self.directions: Column | None = None
         """Those of the profiles that take meaning into account."""
         self.dead_entries = 0
+        self._tokenizer = tokenizer
+        self._encoder = encoder
         self._numbers: dict[str, int] = {}
-        self._row_columns = (
-            self.profiles,
-            self.names,
-            self.source_weights,
-            self.other_conditions,
-            self.alive,
-        )
-        self._entry_columns = (
-            self.keys,
-            self.weights,
-            self.subject_parts,
-            self.taught_parts,
-            self.labels,
-            self.demands,
-            self.choices,
-        )
+
+    @property
+    def _row_columns(self) -> list[Column]:
+        return [self.profiles, self.names, self.source_weights, self.other_conditions, self.alive]
+
+    @property
+    def _entry_columns(self) -> list[Column]:
+        optional = self.subject_parts, self.taught_parts, self.demands, self.choices
+        return [self.terms, self.keys, self.weights, *filter(len, optional)]
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.table.vocabulary
 
     def __len__(self) -> int:
         return len(self.names)
 
     @property
     def entries(self) -> int:
-        return len(self.keys)
+        return len(self.terms)
 
     def start(self, row: int) -> int:
         """Counts the entries that come before a row."""
         return self.entries if row >= len(self) else int(self.profiles.values["start"][row])
 
-    def append(self, scorer: Scorer) -> None:
+    def append(self, profile: Profile) -> None:
         """Adds a row. Any earlier row of the same name must have been withdrawn."""
-        profile = scorer.profile
-        demands = demands_of(scorer.condition, scorer.condition_keys)
+        weighted = self._weighted_terms(profile)
+        weights = list(map(profile.terms.__getitem__, weighted.values()))
+        length = math.hypot(*weights) or 1.0
+        odds = Odds(profile, self._encoder)
+        demands = demands_of(condition_of(profile), self.table)
+        terms = list(weighted)
+        if demands.terms:
+            terms += self._further_terms(terms, demands.terms)
         sources = {name: profile.source_weight(name) for name in (*profile.sources, *profile.trust)}
         usual_source_weight = 0.0 if profile.sources else 1.0
+        start = self.entries
         row = (
-            self.entries,
-            len(scorer.keys),
+            start,
+            len(terms),
             len(demands.required),
-            scorer.length,
-            scorer.threshold,
+            length,
+            threshold_of(profile, length, odds),
             max([usual_source_weight, *sources.values()]),
             usual_source_weight,
             profile.strictness,
-            scorer.odds.bias,
-            scorer.odds.bar,
-            self._keep_direction(scorer.odds.direction),
+            odds.bias,
+            odds.bar,
+            self._keep_direction(odds.direction),
             2 ** len(demands.choices) - 1,
             _MEASURE_NUMBERS[profile.measure],
-            scorer.odds.decides,
+            odds.decides,
             bool(sources),
             demands.others is not None,
         )
-        self._append_entries(scorer, demands)
+        self.terms.waiting += terms
+        self.weights.waiting += weights + [0.0] * (len(terms) - len(weights))
+        for column, lesson in (
+            (self.subject_parts, profile.subject),
+            (self.taught_parts, profile.taught),
+        ):
+            if lesson.terms:
+                column.put(start, map(lesson.terms.get, weighted.values(), repeat(0.0)))
+        if demands.terms:
+            self._put_demands(start, terms, demands)
         self._numbers[profile.name] = len(self)
         self.profiles.waiting.append(row)
         self.alive.waiting.append(True)
         self.names.waiting.append(profile.name)
         self.source_weights.waiting.append(sources or None)
         self.other_conditions.waiting.append(demands.others)
-        if len(self.keys.waiting) > _MOST_WAITING:
+        if len(self.terms.waiting) > MOST_WAITING:
             self.settle()
 
     def settle(self) -> None:
         """Moves new rows from lists, which are quicker to add to, into the arrays."""
-        if self.names.waiting:
-            for column in (*self._row_columns, *self._entry_columns):
-                column.settle()
-            if self.directions is not None:
-                self.directions.settle()
+        if not self.names.waiting:
+            return
+        start = len(self.keys)
+        for column in (*self._row_columns, self.table.labels):
+            column.settle()
+        for column in self._entry_columns:
+            column.settle(self.entries)
+        self._look_up_keys(start)
+        if self.directions is not None:
+            self.directions.settle()
 
-    def _append_entries(self, scorer: Scorer, demands: Demands) -> None:
-        keys = scorer.keys
-        self.keys.waiting += map(self.vocabulary.number, keys)
-        self.weights.waiting += map(scorer.weights.get, keys, repeat(0.0))
-        labels = list(map(sys.intern, map(scorer.labels.__getitem__, scorer.weights)))
-        labels += [""] * (len(keys) - len(labels))
-        self.labels.waiting += labels
-        self.subject_parts.waiting += map(scorer.profile.subject.terms.get, labels, repeat(0.0))
-        self.taught_parts.waiting += map(scorer.profile.taught.terms.get, labels, repeat(0.0))
+    def _look_up_keys(self, start: int) -> None:
+        self.keys.values[start:] = np.take(self.table.key_numbers, self.terms.values[start:])
+
+    def _weighted_terms(self, profile: Profile) -> dict[int, str]:
+        """Returns the terms that a `Scorer` would weigh, in its order, by their numbers."""
+        ranked = ranked_terms(profile)
+        numbers = list(map(self.table.__getitem__, ranked))
+        identities = list(map(self.table.identities.__getitem__, numbers))
+        chosen = dict(zip(identities, zip(numbers, ranked, strict=True), strict=True))
+        chosen.pop(NO_KEY, None)
+        return {number: term for number, term in chosen.values() if profile.terms[term]}
+
+    def _further_terms(self, terms: list[int], demanded: Mapping[int, int]) -> list[int]:
+        """Returns a term for each demanded key that none of the terms has."""
+        keys = set(map(self.table.key_numbers.__getitem__, terms))
+        return [term for key, term in demanded.items() if key not in keys]
+
+    def _put_demands(self, start: int, terms: list[int], demands: Demands) -> None:
+        keys = list(map(self.table.key_numbers.__getitem__, terms))
         signs = dict.fromkeys(demands.required, 1) | dict.fromkeys(demands.excluded, -1)
-        self.demands.waiting += map(signs.get, keys, repeat(0))
-        bits: dict[Key, int] = {}
+        self.demands.put(start, map(signs.get, keys, repeat(0)))
+        bits: dict[int, int] = {}
         for place, choice in enumerate(demands.choices):
             bits |= {key: bits.get(key, 0) | 1 << place for key in choice}
-        self.choices.waiting += map(bits.get, keys, repeat(0))
+        if bits:
+            self.choices.put(start, map(bits.get, keys, repeat(0)))
 
     def _keep_direction(self, direction: Array | None) -> int:
         if direction is None:
@@ -210,7 +211,7 @@ class Rows:
             self.dead_entries += int(self.profiles.values["size"][row])
 
     def compact(self) -> None:
-        """Drops the dead rows and the keys that only they used, and numbers the rest afresh."""
+        """Drops the dead rows and the terms that only they used, and numbers the rest afresh."""
         self.settle()
         alive = self.alive.values
         entries = alive.repeat(self.profiles.values["size"])
@@ -227,8 +228,12 @@ class Rows:
         self._numbers = {name: row for row, name in enumerate(self.names.values)}
         self.dead_entries = 0
 
-        used = np.zeros(len(self.vocabulary), bool)
-        used[self.keys.values] = True
-        new_numbers = used.cumsum(dtype=np.int32) - 1
-        self.keys.values[:] = new_numbers[self.keys.values]
-        self.vocabulary = Vocabulary(compress(self.vocabulary, used))
+        used = np.zeros(len(self.table), bool)
+        used[self.terms.values] = True
+        labels = compress(self.table, used)
+        self.table = TermTable(self._tokenizer)
+        new_numbers = np.zeros(len(used), np.int32)
+        new_numbers[used] = list(map(self.table.__getitem__, labels))
+        self.table.labels.settle()
+        self.terms.values[:] = new_numbers.take(self.terms.values)
+        self._look_up_keys(0)

@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from hypersdi.matching.chance import ODDS_PER_SHARE, WRITTEN_SLOPE
 from hypersdi.matching.index.batch import Batch
-from hypersdi.matching.index.rows import Array, Rows, spans
+from hypersdi.matching.index.columns import Array, spans
+from hypersdi.matching.index.rows import Rows
 from hypersdi.matching.index.tiers import tiers_kept
 
 Pairs: TypeAlias = tuple[Array, Array]
@@ -88,14 +89,14 @@ class _Block:
         least_dot = (needs / profiles["best_source_weight"])[owners]
         strict = least_dot < _LEAST_DOT
         demanding = strict & ((profiles["required"] > 0) & ~is_automatic)[owners]
-        required = alive & demanding & (rows.demands.values[entries] > 0)
+        required = alive & demanding & (rows.demands.part(entries) > 0)
         self.by_required_keys = None
         if required.any():
             self.by_required_keys = _ByRequiredKeys(
                 keys[required], owners[required], self.known_keys
             )
         weights = rows.weights.values[entries]
-        learned = rows.subject_parts.values[entries] + rows.taught_parts.values[entries]
+        learned = rows.subject_parts.part(entries) + rows.taught_parts.part(entries)
         written = (weights - learned).clip(0) / profiles["strictness"][owners]
         most_odds = WRITTEN_SLOPE * written + ODDS_PER_SHARE * learned
         weights = np.where(is_automatic[owners], most_odds, weights)
@@ -104,7 +105,7 @@ class _Block:
         gaining = alive & ~demanding & (gains > 0)
         # A strict search with choices need only be listed under the keys of one of them.
         is_choosy = strict & ((profiles["choices"] > 0) & ~is_automatic)[owners]
-        gaining &= ~is_choosy | (rows.choices.values[entries] & 1 > 0)
+        gaining &= ~is_choosy | (rows.choices.part(entries) & 1 > 0)
         shape = self.known_keys, end - first
         self.by_gain = _ByGain(gains[gaining], keys[gaining], owners[gaining], shape)
 

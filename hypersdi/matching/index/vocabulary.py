@@ -2,10 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
-from itertools import repeat
+from collections.abc import Container, Sequence
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import numpy as np
 
 from hypersdi.matching.index.anchors import Anchor, anchors_of
+from hypersdi.matching.index.columns import Array
 from hypersdi.matching.index.scanner import Scanner
 from hypersdi.text.fields import ANY_DOCUMENT, NAME_FIELDS, PROSE_FIELDS, VALUE_FIELDS
 from hypersdi.text.terms import Key
@@ -16,8 +20,16 @@ _UNWANTED = -1
 _ONE_WORD = re.compile(r" [!-~]+ ")
 
 
+class Found(NamedTuple):
+    """Has a value for each key that a document holds, in the order of the documents."""
+
+    documents: Array
+    keys: Array
+    weights: Array
+
+
 class Vocabulary:
-    def __init__(self, keys: Iterable[Key] = ()) -> None:
+    def __init__(self) -> None:
         self._keys: list[Key] = []
         self._numbers: dict[Key, int] = {}
         self._by_stem: dict[str, int] = {}
@@ -28,29 +40,31 @@ class Vocabulary:
         """For each field, the numbers of the keys to work out where a scan finds a pattern."""
         self._stems = Scanner()
         self._spellings = Scanner()
-        for key in keys:
-            self.number(key)
 
     def __len__(self) -> int:
         return len(self._keys)
-
-    def __iter__(self) -> Iterator[Key]:
-        """Yields the keys in the order of their numbers."""
-        return iter(self._keys)
 
     def number(self, key: Key) -> int:
         """Returns a key's number, giving a new key the next one."""
         number = self._numbers.get(key)
         return self._add(key) if number is None else number
 
-    def find(self, vector: Vector) -> dict[int, float]:
-        """Returns the document's weight for each key that it holds, by the key's number."""
-        stems = map(self._by_stem.get, vector.weights, repeat(_UNWANTED))
-        found = dict(zip(stems, vector.weights.values(), strict=True))
-        found.pop(_UNWANTED, None)
+    def find(self, vectors: Sequence[Vector]) -> Found:
+        counts = [vector.words.counts for vector in vectors]
+        sizes = list(map(len, counts))
+        numbers = map(self._by_stem.get, chain.from_iterable(counts), repeat(_UNWANTED))
+        keys = np.fromiter(numbers, np.intp, sum(sizes))
+        weights = np.concatenate([vector.values for vector in vectors])
+        documents = np.arange(len(vectors)).repeat(sizes)
         if self._stems or self._spellings:
-            found |= self._find_patterns(vector)
-        return found
+            scanned = list(map(self._find_patterns, vectors))
+            keys = np.append(keys, np.fromiter(chain.from_iterable(scanned), np.intp))
+            more_weights = chain.from_iterable(map(dict.values, scanned))
+            weights = np.append(weights, np.fromiter(more_weights, float))
+            documents = np.append(documents, np.arange(len(vectors)).repeat([*map(len, scanned)]))
+        kept = (keys != _UNWANTED).nonzero()[0]
+        kept = kept.take(documents.take(kept).argsort(kind="stable"))
+        return Found(documents.take(kept), keys.take(kept), weights.take(kept))
 
     def _find_patterns(self, vector: Vector) -> dict[int, float]:
         title = self._scan(vector.words, "title") * TITLE_EMPHASIS

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hypersdi.errors import ProfileError, QueryError
-from hypersdi.query.parser import MAX_LENGTH, parse_query
+from hypersdi.query.parser import MAX_LENGTH, is_plain, parse_query
 from hypersdi.query.syntaxes import google, ovid, pubmed, scopus
 from hypersdi.query.syntaxes.tree import Node
 from hypersdi.query.syntaxes.writer import UnwritableError, write
@@ -41,6 +41,8 @@ SYNTAXES = {syntax.name: syntax for syntax in _SYNTAXES}
 
 def syntax_of(text: str) -> str:
     """Names the system whose unmistakable marks a text has, or else our own."""
+    if is_plain(text):
+        return OWN_SYNTAX
     marked = (name for name, syntax in SYNTAXES.items() if syntax.is_marked(text))
     return next(marked, OWN_SYNTAX)
 
