@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,9 +18,10 @@ from hypersdi.learning.samples import (
     documents_left_in_round,
     is_between_rounds,
 )
-from hypersdi.learning.subject import study
+from hypersdi.learning.subject import study_for, subjects_of
+from hypersdi.matching.index.collector import collector_paused
 from hypersdi.matching.index.compound import CompoundProfile
-from hypersdi.matching.index.matches import clarities_of
+from hypersdi.matching.index.matches import Matches
 from hypersdi.matching.lesson import Lesson
 from hypersdi.matching.packed_profiles import PackedProfiles
 from hypersdi.matching.profile import Profile
@@ -38,6 +39,7 @@ from hypersdi.text.words import Words
 _MOST_STALE = 256
 # Matching does without profiles once they are compiled.
 _MOST_AT_HAND = 1024
+_STUDIES_AT_ONCE = 100
 
 
 class _Learned(NamedTuple):
@@ -144,9 +146,10 @@ class Filter:
             found = self.match_vectors(vectors)
             if observe:
                 self._learn_subjects(vectors, found, counted)
-            matches += found
+            with collector_paused():
+                matches += map(Matches.objects, found)
 
-    def match_vectors(self, vectors: Sequence[Vector]) -> list[list[Match]]:
+    def match_vectors(self, vectors: Sequence[Vector]) -> list[Matches]:
         """Matches documents that the caller has counted and weighed already. Learns nothing."""
         self.compile()
         by_tokenizer = defaultdict(list)
@@ -221,19 +224,27 @@ class Filter:
         self.statistics.observe(words.counted, words.meaning)
         return Vector(words, self.statistics)
 
-    def _learn_subjects(
-        self, vectors: list[Vector], found: list[list[Match]], counted: int
-    ) -> None:
+    def _learn_subjects(self, vectors: list[Vector], found: list[Matches], counted: int) -> None:
         """Takes the documents that came after the first `counted`, with their matches."""
         for vector, matches in zip(vectors, found, strict=True):
             counted += 1
-            if clarities := clarities_of(matches):
+            if clarities := matches.clarities():
                 self._samples.note(counted, vector.words.document, vector.words.meaning, clarities)
         if not is_between_rounds(counted):
             return
-        for name, numbers in self._samples.due(counted):
-            samples = list(self._outlines.get(numbers, self._sample_words).values())
-            if subject := study(self._studied(name), samples, self.statistics):
+        due = list(self._samples.due(counted))
+        for start in range(0, len(due), _STUDIES_AT_ONCE):
+            self._study(dict(due[start : start + _STUDIES_AT_ONCE]))
+
+    def _study(self, due: Mapping[str, list[int]]) -> None:
+        """Takes the numbers of each profile's samples."""
+        known = self._outlines.get(set().union(*due.values()), self._sample_words)
+        studies = [
+            study_for(self._studied(name), [known[number] for number in numbers])
+            for name, numbers in due.items()
+        ]
+        for name, subject in zip(due, subjects_of(studies, self.statistics), strict=True):
+            if subject:
                 self._subjects[name] = subject
                 self._mark_stale(name)
 

@@ -15,7 +15,7 @@ from hypersdi import __version__
 from hypersdi.cli.logs import log_to_stderr
 from hypersdi.errors import HyperSDIError, describe
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 # A query may start with a minus, which must not be taken for an option.
 _TAKE_QUERIES = ("subscribe", "preview", "search", "translate")
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import insert
@@ -113,6 +114,9 @@ class DocumentWriter:
         for table, rows in self._rows.items():
             for row in rows:
                 row["document_id"] = ids.get(row["document_id"], row["document_id"])
+            if table is Bucket:
+                # In order, each page of the index is visited once.
+                rows.sort(key=itemgetter("digest"))
             store = insert_or_replace if table is Bucket else insert_new
             store(session, table, rows)
         self._write_meanings(session, ids)

@@ -64,8 +64,10 @@ class LiveFilter(OrderFilter):
 
     def _drop_removed(self, session: Session) -> None:
         # All orders of the snapshot are taken up, so an equal count shows that none has gone.
-        count = session.exec(select(func.count(col(StandingOrder.id))).where(IS_IN_FORCE)).one()
-        if count == len(self.owners) + len(self.problems):
+        counting = select(func.count()).select_from(StandingOrder)
+        # Indexes answer these two, where counting those in force would read every order.
+        in_force = session.exec(counting).one() - session.exec(counting.where(~IS_IN_FORCE)).one()
+        if in_force == len(self.owners) + len(self.problems):
             return
         stored_ids = select(StandingOrder.id).execution_options(yield_per=_ROWS_AT_ONCE)
         removed = set(self.owners)

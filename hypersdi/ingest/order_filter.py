@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 from sqlalchemy import Row
@@ -13,9 +14,10 @@ from hypersdi.document import Document
 from hypersdi.errors import ProfileError, describe
 from hypersdi.filter import Filter
 from hypersdi.matching.chance import STRICT_BIAS, chance_of
+from hypersdi.matching.index.matches import Matches
 from hypersdi.matching.profile import limit_weights
-from hypersdi.matching.scoring import Match, Scorer
-from hypersdi.orders.inbox import InboxMatch, inbox_match
+from hypersdi.matching.scoring import Scorer
+from hypersdi.orders.inbox import InboxMatch, shown_terms
 from hypersdi.orders.profiles import numbered_profile, search_fingerprint
 from hypersdi.store import locks, variables
 from hypersdi.store.database import chunks
@@ -78,19 +80,28 @@ class OrderFilter:
             found = self.engine.match_vectors(vectors)
         return list(map(self._for_inboxes, found, vectors, document_ids))
 
-    def _for_inboxes(
-        self, found: list[Match], vector: Vector, document_id: int
-    ) -> list[InboxMatch]:
-        source_id = int(vector.words.source)
-        hits = []
-        for match in found:
-            if match.profile not in self.owners:
-                continue
-            hit = inbox_match(self.owners[match.profile], source_id, document_id, match)
-            if math.isfinite(hit.score + hit.chance + sum(hit.terms.values())):
-                hits.append(hit)
-            else:
-                self._drop(match.profile, "its weights give a score that is not a number")
+    def _for_inboxes(self, found: Matches, vector: Vector, document_id: int) -> list[InboxMatch]:
+        names = found.column("profile")
+        columns = zip(
+            repeat(document_id),
+            # An order that an earlier document of the batch has shown to be broken has no owner.
+            map(self.owners.get, names),
+            repeat(int(vector.words.source)),
+            map(int, names),
+            found.column("score"),
+            found.column("threshold"),
+            map(shown_terms, found.column("terms")),
+            found.column("chance"),
+            found.column("clarity"),
+            found.column("is_by_meaning"),
+            repeat(False),
+        )
+        hits = list(map(InboxMatch._make, columns))
+        for name, hit in zip(names, hits, strict=True):
+            if not math.isfinite(hit.score + hit.chance + sum(hit.terms.values())):
+                self._drop(name, "its weights give a score that is not a number")
+        if self.problems:
+            return [hit for hit in hits if str(hit.order_id) in self.owners]
         return hits
 
     def deliver_found(
@@ -110,11 +121,17 @@ class OrderFilter:
             if not profile.source_weight(document.source):
                 continue
             scored = self.engine.explain(name, document)
-            hit = inbox_match(self.owners[name], int(document.source), document_id, scored)
-            chance = max(scored.chance, _FOUND_CHANCE)
             matches.append(
-                hit._replace(
-                    threshold=0.0, chance=chance, clarity=0.0, is_by_meaning=False, is_found=True
+                InboxMatch(
+                    document_id,
+                    self.owners[name],
+                    int(document.source),
+                    int(name),
+                    scored.score,
+                    threshold=0.0,
+                    terms=shown_terms(scored.terms),
+                    chance=max(scored.chance, _FOUND_CHANCE),
+                    is_found=True,
                 )
             )
         return matches

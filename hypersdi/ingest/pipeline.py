@@ -27,7 +27,7 @@ from hypersdi.ingest.plan import Plan
 from hypersdi.ingest.reading import Part, Reading, read_parts
 from hypersdi.ingest.studies import study_between_rounds
 from hypersdi.learning.outlines import Outlines
-from hypersdi.learning.samples import LONGEST_ROUND
+from hypersdi.learning.samples import LONGEST_ROUND, documents_left_in_round
 from hypersdi.store import locks
 from hypersdi.store.database import take_snapshot
 from hypersdi.store.installation import Installation
@@ -37,8 +37,10 @@ from hypersdi.wording import counted
 
 log = logging.getLogger(__name__)
 
+# A round counts no duplicates, so it takes a few more documents than it has room for.
+_SPARE_DOCUMENTS = 32
 # Larger transactions are cheaper by the document, but other writers wait for each.
-_MOST_DOCUMENTS = LONGEST_ROUND
+_MOST_DOCUMENTS = LONGEST_ROUND + _SPARE_DOCUMENTS
 _MOST_CHARACTERS = 500_000
 _MOST_CONFLICTS = 50
 _MOST_KEPT_WORDS = 200_000
@@ -140,9 +142,9 @@ class IngestPipeline:
         pending: list[Part] = []
         width = _MOST_DOCUMENTS
         conflicts = 0
-        while window := _next_window(pending, unread, width):
+        while window := _next_window(pending, unread, min(width, self._room_in_round())):
             try:
-                stored = self._store(window, now)
+                plan = self._store(window, now)
             except LanguageChangedError:
                 raise
             except ConflictError:
@@ -158,13 +160,21 @@ class IngestPipeline:
                 if len(window) == 1:
                     pending[0] = _given_up(pending[0], error)
             else:
+                stored = len(plan.parts)
                 del pending[:stored]
                 study_between_rounds(self._installation, self._saved_statistics, self._outlines)
                 conflicts = 0
-                width = min(stored + stored // 4 + 1, _MOST_DOCUMENTS)
+                width = stored + stored // 4 + 1 if plan.is_full else 2 * width
+                width = min(width, _MOST_DOCUMENTS)
 
-    def _store(self, window: list[Part], now: datetime) -> int:
-        """Stores as many of the parts as fit into one transaction, and counts them."""
+    def _room_in_round(self) -> int:
+        """Guesses how many documents to look up, since a plan stops at the end of a round."""
+        if not self._saved_statistics:
+            return _MOST_DOCUMENTS
+        return documents_left_in_round(self._saved_statistics.documents) + _SPARE_DOCUMENTS
+
+    def _store(self, window: list[Part], now: datetime) -> Plan:
+        """Stores as many of the parts as fit into one transaction."""
         # A plan counts words in place, so they are worth keeping only once it has been stored.
         earlier = self._saved_statistics
         self._saved_statistics = None
@@ -183,7 +193,7 @@ class IngestPipeline:
         for reading in plan.finished:
             if reading.problem:
                 self._log_parked(reading)
-        return len(plan.parts)
+        return plan
 
     def _log_parked(self, reading: Reading) -> None:
         with read_transaction(self._installation) as session:

@@ -71,11 +71,19 @@ class Plan:
                 self._add(part.prepared, part.reading.arrival.found_for)
             if len(self._waiting) >= self._batch_size():
                 self._match_waiting()
-                if self._rows + self._writer.row_count + statistics.row_count >= MOST_ROWS:
+                if self.is_full:
                     break
             if self._new_documents and is_between_rounds(statistics.documents):
                 break
         self._match_waiting()
+
+    @property
+    def is_full(self) -> bool:
+        return self._row_count >= MOST_ROWS
+
+    @property
+    def _row_count(self) -> int:
+        return self._rows + self._writer.row_count + self._statistics.row_count
 
     @property
     def finished(self) -> list[Reading]:
@@ -113,7 +121,7 @@ class Plan:
     def _batch_size(self) -> int:
         """Grows with the documents done, and shrinks as their rows fill the transaction."""
         done = len(self.parts) - len(self._waiting)
-        rows = self._rows + self._writer.row_count + self._statistics.row_count
+        rows = self._row_count
         room = (MOST_ROWS - rows) * done // (rows + 1)
         return max(1, min(3 * done, room, _LARGEST_BATCH))
 

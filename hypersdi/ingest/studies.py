@@ -1,12 +1,13 @@
 """Has stored orders study their subjects, at the same points as the library's profiles do."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam
+from sqlalchemy import Select, bindparam
 from sqlmodel import Session, case, col, func, or_, select, update
 
 from hypersdi.collection.statistics import StoredStatistics
@@ -14,7 +15,7 @@ from hypersdi.errors import describe
 from hypersdi.ingest.blame import is_machine_failure
 from hypersdi.ingest.order_filter import IS_IN_FORCE
 from hypersdi.learning.lessons import with_subject
-from hypersdi.learning.outlines import Outlines
+from hypersdi.learning.outlines import Outline, Outlines
 from hypersdi.learning.samples import (
     ENOUGH_NEWS,
     LEAST_NEWS,
@@ -24,11 +25,10 @@ from hypersdi.learning.samples import (
     documents_left_in_round,
     is_due,
 )
-from hypersdi.learning.subject import study
-from hypersdi.matching.lesson import Lesson
+from hypersdi.learning.subject import study_for, subjects_of
 from hypersdi.matching.profile import Profile
 from hypersdi.orders.profiles import numbered_profile, numbered_values
-from hypersdi.orders.subjects import last_weeks_subject, sample_words, stored_samples
+from hypersdi.orders.subjects import IS_SAMPLE, last_weeks_subject, sample_words, stored_samples
 from hypersdi.store import locks, variables
 from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation
@@ -45,10 +45,16 @@ _ORDERS_AT_ONCE = 100
 _ROUNDING = 0.999
 
 
-class _Studied(NamedTuple):
-    order: StandingOrder
-    learned: dict[str, Any] | None
-    """None if it stays as it is."""
+class _Order(NamedTuple):
+    id: int
+    user_id: int
+    name: str
+    revision: int
+    studied_to: int | None
+    learned: dict[str, Any]
+
+
+_ORDERS = select(*(getattr(StandingOrder, column) for column in _Order._fields))
 
 
 def study_between_rounds(
@@ -65,9 +71,9 @@ def study_between_rounds(
         order_ids = _with_news(session, latest)
     for ids in chunks(order_ids, _ORDERS_AT_ONCE):
         with read_transaction(installation) as session:
-            statistics = StoredStatistics(session, earlier)
-            studied = _study_matches(session, ids, latest, statistics, tokenizer, outlines)
-        _store(installation, studied, latest)
+            due = _due(session, ids, latest, tokenizer, outlines)
+            learned = _study(due, StoredStatistics(session, earlier), tokenizer)
+        _store(installation, [order for order, _ in due], learned, latest)
     with background_transaction(installation) as session:
         variables.write(session, variables.COUNTED_AT_STUDY, str(counted))
         variables.write(session, variables.LATEST_AT_STUDY, str(latest))
@@ -77,20 +83,27 @@ def study_last_week(installation: Installation, now: datetime) -> bool:
     """Studies for some of the orders that are about to catch up. Says whether more may wait."""
     tokenizer = installation.tokenizer
     is_new = col(StandingOrder.catch_up_from).is_not(None) & col(StandingOrder.studied_to).is_(None)
+    learned = {}
     with read_transaction(installation) as session:
-        new = select(StandingOrder).where(is_new, IS_IN_FORCE).limit(_ORDERS_AT_ONCE)
-        subject_of = partial(last_weeks_subject, session, tokenizer=tokenizer, now=now)
-        studied = [_studied(order, subject_of, tokenizer) for order in session.exec(new).all()]
+        orders = _orders(session, _ORDERS.where(is_new, IS_IN_FORCE).limit(_ORDERS_AT_ONCE))
+        for order in orders:
+            with _alone(order):
+                profile = numbered_profile(order)
+                if subject := last_weeks_subject(session, profile, tokenizer, now):
+                    learned[order.id] = with_subject(profile, subject, tokenizer)
         latest = _latest_document(session)
-    _store(installation, studied, latest)
-    return len(studied) == _ORDERS_AT_ONCE
+    _store(installation, orders, learned, latest)
+    return len(orders) == _ORDERS_AT_ONCE
+
+
+def _orders(session: Session, query: Select[Any]) -> list[_Order]:
+    return list(map(_Order._make, session.connection().execute(query)))
 
 
 def _with_news(session: Session, latest: int) -> list[int]:
     """Lists the orders with a clear match in this round that may be due to study."""
     since = variables.count(session, variables.LATEST_AT_STUDY)
-    is_clear = col(StoredMatch.clarity) > 0
-    in_round = select(StoredMatch.order_id).where(col(StoredMatch.document_id) > since, is_clear)
+    in_round = select(StoredMatch.order_id).where(col(StoredMatch.document_id) > since, IS_SAMPLE)
     is_news = col(StoredMatch.document_id) > func.coalesce(StandingOrder.studied_to, 0)
     news = func.sum(case((is_news, StoredMatch.clarity), else_=0))
     olds = func.sum(case((is_news, 0), else_=StoredMatch.clarity))
@@ -99,59 +112,72 @@ def _with_news(session: Session, latest: int) -> list[int]:
     query = (
         select(StandingOrder.id)
         .join(StoredMatch)
-        .where(col(StandingOrder.id).in_(in_round), is_clear, is_remembered, IS_IN_FORCE)
+        .where(col(StandingOrder.id).in_(in_round), IS_SAMPLE, is_remembered, IS_IN_FORCE)
         .group_by(col(StandingOrder.id))
         .having(news >= LEAST_NEWS * _ROUNDING, or_(may_be_due, func.count() > REMEMBERED_SAMPLES))
     )
     return sorted(session.exec(query))
 
 
-def _study_matches(
+def _due(
     session: Session,
     order_ids: Iterable[int],
     latest: int,
-    statistics: TermStatistics,
     tokenizer: Tokenizer,
     outlines: Outlines,
-) -> list[_Studied]:
+) -> list[tuple[_Order, list[Outline]]]:
+    """Returns those of the orders that are due, each with its samples."""
     samples = stored_samples(session, order_ids, latest)
     due = [
         (order, chosen(samples[order.id]))
-        for order in session.exec(select(StandingOrder).where(col(StandingOrder.id).in_(samples)))
+        for order in _orders(session, _ORDERS.where(col(StandingOrder.id).in_(samples)))
         if is_due(samples[order.id], order.studied_to or 0)
     ]
     wanted = {number for _, numbers in due for number in numbers}
     known = outlines.get(wanted, partial(sample_words, session, tokenizer=tokenizer))
-    studied = []
-    for order, numbers in due:
-        documents = [known[number] for number in numbers if number in known]
-        subject_of = partial(study, samples=documents, statistics=statistics)
-        studied.append(_studied(order, subject_of, tokenizer))
-    return studied
+    return [
+        (order, [known[number] for number in numbers if number in known]) for order, numbers in due
+    ]
 
 
-def _studied(
-    order: StandingOrder, subject_of: Callable[[Profile], Lesson], tokenizer: Tokenizer
-) -> _Studied:
+def _study(
+    due: list[tuple[_Order, list[Outline]]], statistics: TermStatistics, tokenizer: Tokenizer
+) -> dict[int, Profile]:
+    """Returns the new profile of each order that has found a subject, by the order's id."""
+    students = []
+    studies = []
+    for order, samples in due:
+        with _alone(order):
+            profile = numbered_profile(order)
+            studies.append(study_for(profile, samples))
+            students.append((order, profile))
+    learned = {}
+    for (order, profile), subject in zip(students, subjects_of(studies, statistics), strict=True):
+        if subject:
+            with _alone(order):
+                learned[order.id] = with_subject(profile, subject, tokenizer)
+    return learned
+
+
+@contextmanager
+def _alone(order: _Order) -> Iterator[None]:
+    """Keeps one order's failure from stopping the others."""
     try:
-        profile = numbered_profile(order)
-        subject = subject_of(profile)
-        if not subject:
-            return _Studied(order, None)
-        learned = numbered_values(with_subject(profile, subject, tokenizer))
-        return _Studied(order, learned | {"name": order.name})
+        yield
     except Exception as error:
         if is_machine_failure(error):
             raise
         log.warning("standing order %d cannot study its subject: %s", order.id, describe(error))
-        return _Studied(order, None)
 
 
-def _store(installation: Installation, studied: list[_Studied], latest: int) -> None:
+def _store(
+    installation: Installation, orders: list[_Order], learned: dict[int, Profile], latest: int
+) -> None:
     """An order that has changed meanwhile stays as it is, and is still due."""
-    if not studied:
+    if not orders:
         return
-    owners = {locks.user(order.user_id) for order, _ in studied}
+    values = {key: numbered_values(profile) for key, profile in learned.items()}
+    owners = {locks.user(order.user_id) for order in orders}
     with background_transaction(installation, *owners) as session:
         revision = variables.increase(session, variables.ORDER_REVISION)
         unchanged = update(StandingOrder).where(
@@ -165,10 +191,10 @@ def _store(installation: Installation, studied: list[_Studied], latest: int) -> 
                     "order_id": order.id,
                     "read_at": order.revision,
                     "studied_to": latest,
-                    "learned": learned or order.learned,
-                    "revision": revision if learned else order.revision,
+                    "learned": values.get(order.id, order.learned) | {"name": order.name},
+                    "revision": revision if order.id in values else order.revision,
                 }
-                for order, learned in studied
+                for order in orders
             ],
         )
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import filterfalse, repeat
 
 import numpy as np
 
@@ -54,10 +54,9 @@ class Lexicon:
     def outline(self, words: Words) -> Outline:
         language = words.tokenizer, words.counted_under
         numbers = self._numbers[language]
-        for stem in words.counts:
-            if stem not in numbers:
-                numbers[stem] = len(self._words)
-                self._words.append((language, stem))
+        for stem in filterfalse(numbers.__contains__, words.counts):
+            numbers[stem] = len(self._words)
+            self._words.append((language, stem))
         spellings = np.array([*map(words.spellings().get, words.counts, repeat(""))], object)
         return Outline(
             self,
@@ -70,13 +69,13 @@ class Lexicon:
             words.meaning,
         )
 
-    def facts(self, words: Indices, statistics: TermStatistics) -> np.ndarray:
-        """Returns each word's `rarity`, and its `spread`: the share of documents that hold it."""
+    def facts(self, words: Indices, statistics: TermStatistics) -> tuple[Numbers, Numbers]:
+        """Returns each word's rarity, and its spread: the share of documents that hold it."""
         if len(self._facts) < len(self):
             self._facts = np.append(self._facts, np.full(len(self), -1).astype(_FACTS))
         is_stale = self._facts["documents"][words] != statistics.documents
         by_language: defaultdict[tuple[Tokenizer, str], dict[str, int]] = defaultdict(dict)
-        for number in set(words[is_stale].tolist()):
+        for number in np.bincount(words[is_stale]).nonzero()[0].tolist():
             language, stem = self._words[number]
             by_language[language][stem] = number
         for (tokenizer, name), numbers in by_language.items():
@@ -85,7 +84,7 @@ class Lexicon:
             self._facts["rarity"][stale] = rarities
             self._facts["spread"][stale] = statistics.spreads(numbers, name)
             self._facts["documents"][stale] = statistics.documents
-        return self._facts.take(words)
+        return self._facts["rarity"][words], self._facts["spread"][words]
 
 
 class Outlines:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row
@@ -14,7 +15,6 @@ from hypersdi.accounts.groups import direct_readers, is_read_by
 from hypersdi.collection.documents import shown_title
 from hypersdi.collection.source_names import source_names
 from hypersdi.learning.example import NEUTRAL
-from hypersdi.matching.scoring import Match
 from hypersdi.orders.library import already_owned
 from hypersdi.orders.other_reports import OtherReport, other_reports
 from hypersdi.store.bulk_rows import insert_columns
@@ -49,14 +49,14 @@ class InboxMatch(NamedTuple):
     threshold: float
     terms: dict[str, float]
     chance: float
-    clarity: float
-    is_by_meaning: bool
+    clarity: float = 0.0
+    is_by_meaning: bool = False
     is_found: bool = False
     """Whether a database ran the order's search and returned the document."""
 
     def of_document(self, document_id: int) -> "InboxMatch":
         """Does what `_replace` would, in a third of the time."""
-        return InboxMatch(document_id, *self[1:])
+        return InboxMatch._make((document_id, *self[1:]))
 
 
 def shown_terms(terms: dict[str, float]) -> dict[str, float]:
@@ -66,21 +66,6 @@ def shown_terms(terms: dict[str, float]) -> dict[str, float]:
     ranked = list(terms.items())
     against = [(term, part) for term, part in ranked[_TERMS_FOR:][-_TERMS_AGAINST:] if part < 0]
     return dict(ranked[:_TERMS_FOR] + against)
-
-
-def inbox_match(user_id: int, source_id: int, document_id: int, match: Match) -> InboxMatch:
-    return InboxMatch(
-        document_id,
-        user_id,
-        source_id,
-        int(match.profile),
-        match.score,
-        match.threshold,
-        shown_terms(match.terms),
-        match.chance,
-        match.clarity,
-        match.is_by_meaning,
-    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +101,8 @@ def record_matches(session: Session, hits: list[InboxMatch], now: datetime) -> N
     hits = _without_owned(session, hits)
     if not hits:
         return
+    # Each order's rows lie together in the indexes, so this visits each of their pages once.
+    hits = sorted(hits, key=attrgetter("order_id"))
     columns = dict(zip(InboxMatch._fields, zip(*hits, strict=True), strict=True))
     insert_columns(session, StoredMatch, columns)
     _mark_found(session, [hit for hit in hits if hit.is_found])

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from hashlib import blake2b
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import Row
 from sqlmodel import Session, col, select
 
 from hypersdi.collection.source_names import ensure_source, source_names
@@ -21,6 +20,16 @@ from hypersdi.store.tables.sources import SourceStatus
 
 _PROFILE = TypeAdapter(Profile)
 _LESSON = TypeAdapter(Lesson)
+
+
+class StoredProfile(Protocol):
+    """An order, or those of its columns that say what it matches."""
+
+    @property
+    def id(self) -> int: ...
+
+    @property
+    def learned(self) -> dict[str, Any]: ...
 
 
 def origin_of(session: Session, order: StandingOrder) -> Profile:
@@ -61,7 +70,7 @@ def _try_huge_weights(profile: Profile) -> None:
         Filter([profile]).explain(profile.name, document)
 
 
-def numbered_profile(order: StandingOrder | Row[Any]) -> Profile:
+def numbered_profile(order: StoredProfile) -> Profile:
     """Returns the profile in force, named by the order's id and with its sources by id."""
     return _PROFILE.validate_python(order.learned | {"name": str(order.id)})
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cache, partial
 from itertools import pairwise
 
+from sqlalchemy import literal_column
 from sqlmodel import Session, col, select, update
 
 from hypersdi.collection.documents import NEWS_PERIOD, as_document, documents_by_id
@@ -24,7 +25,7 @@ from hypersdi.learning.samples import (
     chosen,
     is_due,
 )
-from hypersdi.learning.subject import study
+from hypersdi.learning.subject import study_for, subjects_of
 from hypersdi.matching.lesson import NO_LESSON, Lesson
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Scorer
@@ -34,6 +35,9 @@ from hypersdi.store.tables.orders import StandingOrder, StoredMatch
 from hypersdi.text.tokenizer import Tokenizer
 from hypersdi.text.vector import Vector
 from hypersdi.text.words import Words
+
+# With the 0 written out, the databases can tell that the index of samples serves.
+IS_SAMPLE = col(StoredMatch.clarity) > literal_column("0")
 
 _MOST_FOUND = 100
 _MOST_FOR_PHRASES = 30
@@ -46,7 +50,7 @@ def stored_samples(
     document_id = col(StoredMatch.document_id)
     query = select(StoredMatch.order_id, document_id, StoredMatch.clarity).where(
         col(StoredMatch.order_id).in_(order_ids),
-        StoredMatch.clarity > 0,
+        IS_SAMPLE,
         document_id.between(latest - REMEMBERED_DOCUMENTS + 1, latest),
     )
     samples = defaultdict(list)
@@ -58,7 +62,7 @@ def stored_samples(
 def forget_samples(session: Session, order: StandingOrder) -> None:
     order.studied_to = None
     own = update(StoredMatch).where(col(StoredMatch.order_id) == order.id)
-    session.exec(own.where(col(StoredMatch.clarity) > 0).values(clarity=0))
+    session.exec(own.where(IS_SAMPLE).values(clarity=0))
 
 
 def sample_words(
@@ -86,9 +90,9 @@ def last_weeks_subject(
         if clarity := scorer(words.tokenizer).estimate(Vector(words, statistics)).clarity:
             samples.append(Sample(document_id, clarity))
     studied = [found[number] for number in chosen(samples)] if is_due(samples, 0) else []
-    return study(
-        profile, outlines_of(studied), statistics, collection_phrases(session, profile, tokenizer)
-    )
+    phrases = collection_phrases(session, profile, tokenizer)
+    (subject,) = subjects_of([study_for(profile, outlines_of(studied), phrases)], statistics)
+    return subject
 
 
 def collection_phrases(session: Session, profile: Profile, tokenizer: Tokenizer) -> list[str]:

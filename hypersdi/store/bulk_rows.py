@@ -5,7 +5,7 @@ SQLAlchemy takes longer to bind a row or a listed value than SQLite does to stor
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
-from operator import itemgetter
+from operator import is_, itemgetter
 from typing import Any
 
 from sqlalchemy import ColumnDefault, Table
@@ -70,7 +70,7 @@ def rows_with(
     Neither may be of a type that needs converting, such as a time or JSON.
     """
     rows: list[Any] = []
-    for chunk in chunks(values):
+    for chunk in chunks(sorted(values)):
         statement = (
             f"SELECT {key.name}, {other.name} FROM {key.table.name}"
             f" WHERE {key.name} IN ({_places(session, len(chunk))})"
@@ -81,7 +81,7 @@ def rows_with(
 
 def _bound(values: Sequence[Any], bind: Any) -> Iterable[Any]:
     # Every row of a batch has the same time, which is slow to format.
-    is_constant = all(value is values[0] for value in values)
+    is_constant = all(map(is_, values, repeat(values[0])))
     return [bind(values[0])] * len(values) if is_constant else map(bind, values)
 
 

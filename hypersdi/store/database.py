@@ -24,7 +24,7 @@ from sqlmodel import Session
 from hypersdi.errors import ConflictError, InputError, SettingsError, StoreError
 from hypersdi.store.postgresql import open_engine, refuse_second_installation
 
-LATEST_REVISION = "0018"
+LATEST_REVISION = "0019"
 WRITING = {"writing": True}
 LONGEST_KEY = 600
 """In characters. PostgreSQL refuses to index more than about 2,700 bytes."""

@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
 
 from hypersdi.matching.chance import MEANING_BIAS, Shares, chance_of, log_odds
 from hypersdi.matching.index.batch import Batch
-from hypersdi.matching.index.collector import collector_paused
 from hypersdi.matching.index.columns import Array
-from hypersdi.matching.index.matches import CompoundMatch, Figures
+from hypersdi.matching.index.matches import Figures, Matches
 from hypersdi.matching.index.overlap import Overlap
 from hypersdi.matching.index.rows import Rows
 from hypersdi.matching.index.shortlist import Shortlist
 from hypersdi.matching.measures import MEASURES
 from hypersdi.matching.odds import CLEAR_SHARE
 from hypersdi.matching.profile import Profile
-from hypersdi.matching.scoring import Match
 from hypersdi.text.meaning import Encoder
 from hypersdi.text.tokenizer import Tokenizer
 from hypersdi.text.vector import Vector
@@ -26,7 +24,7 @@ from hypersdi.text.vector import Vector
 _TOLERATED_DEAD = 100_000
 # The arrays of one batch should stay in the processor's cache, so many entries make it smaller.
 _LARGEST_BATCH = 64
-_ENTRIES_TIMES_DOCUMENTS = 2**23
+_ENTRIES_TIMES_DOCUMENTS = 2**25
 
 
 class CompoundProfile:
@@ -51,19 +49,16 @@ class CompoundProfile:
         self._rows.settle()
         return list(self._rows.names.values[self._rows.alive.values])
 
-    def match(self, vectors: Sequence[Vector]) -> list[list[Match]]:
+    def match(self, vectors: Sequence[Vector]) -> list[Matches]:
         """Returns each one's matches, best first and then in the order they were last added."""
         self._rows.settle()
-        if not len(self._rows):
-            return [[] for _ in vectors]
         size = min(_ENTRIES_TIMES_DOCUMENTS // (self._rows.entries + 1) + 1, _LARGEST_BATCH)
         matches = []
-        with collector_paused():
-            for start in range(0, len(vectors), size):
-                matches += self._match_batch(vectors[start : start + size])
+        for start in range(0, len(vectors), size):
+            matches += self._match_batch(vectors[start : start + size])
         return matches
 
-    def _match_batch(self, vectors: Sequence[Vector]) -> list[list[Match]]:
+    def _match_batch(self, vectors: Sequence[Vector]) -> list[Matches]:
         batch = Batch(vectors, self._rows.table)
         meanings = self._meanings(vectors)
         documents, candidates = self._shortlist.candidates(batch, meanings)
@@ -84,11 +79,9 @@ class CompoundProfile:
             ranking = (-columns["score"].take(pairs[run])).argsort(kind="stable")
             pairs[run] = pairs[run].take(ranking)
         columns = {name: column.take(pairs) for name, column in columns.items()}
-        names = self._rows.names.values.take(candidates.take(pairs)).tolist()
-        scores = columns["score"].tolist()
-        figures = repeat(Figures(columns, overlap, pairs))
-        matches: list[Match] = list(map(CompoundMatch, names, scores, range(len(pairs)), figures))
-        return [matches[run] for run in runs]
+        columns["profile"] = self._rows.names.values.take(candidates.take(pairs))
+        figures = Figures(columns, overlap, pairs)
+        return [Matches(figures, run) for run in runs]
 
     def _source_weights(
         self, profiles: Array, candidates: Array, batch: Batch, documents: Array

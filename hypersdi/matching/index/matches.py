@@ -1,8 +1,9 @@
-"""The matches of a batch. There can be thousands, so each works out only what is read of it."""
+"""The matches of a batch. There can be thousands, so they are columns until objects are wanted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from hypersdi.matching.index.collector import collector_paused
 from hypersdi.matching.index.columns import Array
@@ -11,7 +12,7 @@ from hypersdi.matching.scoring import Match
 
 
 class Figures:
-    """Holds each field of `Match` as an array, with a value for each match."""
+    """Holds each field of `Match` as an array, with a value for each match of a batch."""
 
     def __init__(self, columns: Mapping[str, Array], overlap: Overlap, pairs: Array) -> None:
         self.columns = columns
@@ -24,11 +25,39 @@ class Figures:
             return self._overlap.contributions(self._pairs, self.columns["score"])
 
 
+class Matches(NamedTuple):
+    """One document's matches, best first."""
+
+    figures: Figures
+    run: slice
+
+    def column(self, field: str) -> list[Any]:
+        """Returns a field of `Match` for each."""
+        if field == "terms":
+            return self.figures.terms[self.run]
+        values: list[Any] = self.figures.columns[field][self.run].tolist()
+        return values
+
+    def objects(self) -> list[Match]:
+        places = range(self.run.start, self.run.stop)
+        names = self.column("profile")
+        return list(map(_LazyMatch, names, self.column("score"), places, repeat(self.figures)))
+
+    def clarities(self) -> dict[str, float]:
+        """Returns the clarity of each profile that the document matched clearly."""
+        clarities = self.figures.columns["clarity"][self.run]
+        clear = clarities.nonzero()[0]
+        names = self.figures.columns["profile"][self.run]
+        return dict(zip(names.take(clear).tolist(), clarities.take(clear).tolist(), strict=True))
+
+
 def _figure(name: str) -> Any:
     return property(lambda match: match.figures.columns[name].item(match.index))
 
 
-class CompoundMatch(Match):
+class _LazyMatch(Match):
+    """Works out only what is read of it."""
+
     __slots__ = "figures", "index"
 
     def __init__(self, profile: str, score: float, index: int, figures: Figures) -> None:
@@ -50,14 +79,3 @@ class CompoundMatch(Match):
         """A copy or a pickle is a plain match, without the rest of the batch."""
         later = {name: getattr(self, name) for name in ("chance", "clarity", "is_by_meaning")}
         return Match, (self.profile, self.score, self.terms, self.threshold), (None, later)
-
-
-def clarities_of(matches: Sequence[Match]) -> dict[str, float]:
-    """Returns the clarity of each profile that a document matched clearly."""
-    first = matches[0] if matches else None
-    if not isinstance(first, CompoundMatch):
-        return {}
-    clarities = first.figures.columns["clarity"][first.index : first.index + len(matches)]
-    return {
-        matches[place].profile: clarities.item(place) for place in clarities.nonzero()[0].tolist()
-    }

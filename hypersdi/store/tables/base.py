@@ -1,6 +1,10 @@
 """What all tables have in common."""
 
-from sqlalchemy import Index, text
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import JSON, Dialect, Index, TypeDecorator, text
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -15,10 +19,23 @@ FRESH_IDS = {"sqlite_autoincrement": True}
 KEY_ONLY = {"sqlite_with_rowid": False}
 
 
+def partial_index(condition: str, *columns: str) -> Index:
+    """Indexes only the rows that meet a condition, so that the others cost nothing to add."""
+    return Index(None, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
 def sparse_index(column: str) -> Index:
-    """Indexes only the rows in which a column is set, so that the others cost nothing to add."""
-    is_set = text(f"{column} IS NOT NULL")
-    return Index(None, column, sqlite_where=is_set, postgresql_where=is_set)
+    return partial_index(f"{column} IS NOT NULL", column)
+
+
+class Weights(TypeDecorator[dict[str, float]]):
+    """JSON for a table with very many rows. The standard library is slow to write numbers."""
+
+    impl = JSON
+    cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], str]:
+        return lambda weights: to_json(weights).decode()
 
 
 class Numbered(SQLModel):

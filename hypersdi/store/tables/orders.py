@@ -6,12 +6,16 @@ from typing import Any
 from sqlalchemy import JSON, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from hypersdi.store.tables.base import FRESH_IDS, Numbered, sparse_index
+from hypersdi.store.tables.base import FRESH_IDS, Numbered, Weights, partial_index, sparse_index
 
 
 class StandingOrder(Numbered, table=True):
     __tablename__ = "standing_order"
-    __table_args__ = (UniqueConstraint("user_id", "name"), FRESH_IDS)
+    __table_args__ = (
+        UniqueConstraint("user_id", "name"),
+        partial_index("problem IS NOT NULL", "user_id"),
+        FRESH_IDS,
+    )
 
     user_id: int = Field(foreign_key="person.id", ondelete="CASCADE")
     name: str
@@ -71,6 +75,7 @@ class LibraryPaper(SQLModel, table=True):
 
 class StoredMatch(SQLModel, table=True):
     __tablename__ = "order_match"
+    __table_args__ = (partial_index("clarity > 0", "order_id", "document_id", "clarity"),)
 
     order_id: int = Field(foreign_key="standing_order.id", ondelete="CASCADE", primary_key=True)
     document_id: int = Field(
@@ -78,7 +83,7 @@ class StoredMatch(SQLModel, table=True):
     )
     score: float
     threshold: float
-    terms: dict[str, float] = Field(sa_type=JSON)
+    terms: dict[str, float] = Field(sa_type=Weights)
     chance: float = 0.0
     clarity: float = 0.0
     """Above 0 if the document is a sample of the order's subject."""
