@@ -22,9 +22,10 @@ from sqlalchemy.exc import DataError, OperationalError
 from sqlmodel import Session
 
 from hypersdi.errors import ConflictError, InputError, SettingsError, StoreError
+from hypersdi.store.packed_columns import packed_column
 from hypersdi.store.postgresql import open_engine, refuse_second_installation
 
-LATEST_REVISION = "0019"
+LATEST_REVISION = "0020"
 WRITING = {"writing": True}
 LONGEST_KEY = 600
 """In characters. PostgreSQL refuses to index more than about 2,700 bytes."""
@@ -154,6 +155,7 @@ def _prepare(connection: sqlite3.Connection, _: object) -> None:
         "wal_autocheckpoint = 10000",
     ):
         connection.execute(f"PRAGMA {pragma}")
+    connection.create_function("packed_column", 2, packed_column, deterministic=True)
 
 
 def _begin(connection: Connection) -> None:

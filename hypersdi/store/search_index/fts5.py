@@ -1,4 +1,9 @@
-"""The search index on SQLite."""
+"""The search index on SQLite.
+
+To remove a document, FTS5 must be given the very words that it indexed. Its own copy of them would
+take twice the room of the text, so `search_index_entry` keeps them compressed. Deleting a row
+there, as deleting its document does, sets off a trigger that takes them out of the index.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -7,6 +12,7 @@ from sqlalchemy import Select, literal_column, select
 from sqlmodel import Session
 
 from hypersdi.query.conditions import AllOf, AnyOf, Condition, Not
+from hypersdi.store.packed_columns import pack_columns
 from hypersdi.store.search_index.table import (
     COLUMNS,
     DOCUMENT_ID,
@@ -23,8 +29,7 @@ from hypersdi.text.words import Words
 
 _COLUMNS = ("rowid", *COLUMNS, *(f"{name}_words" for name in COLUMNS))
 _INSERT = (
-    f"INSERT OR REPLACE INTO search_index ({', '.join(_COLUMNS)})"
-    f" VALUES ({', '.join('?' * len(_COLUMNS))})"
+    f"INSERT INTO search_index ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 )
 _MOST_REPEATS = 4
 
@@ -40,12 +45,15 @@ def entry(words: Words) -> IndexEntry:
     columns = column_tokens(words).values()
     stems = [" ".join(map(STEM, tokens)) for tokens in columns]
     unstemmed = [" ".join(map(FOLDED, tokens)) for tokens in columns]
-    return (*stems, *unstemmed)
+    return (pack_columns(stems + unstemmed), *stems, *unstemmed)
 
 
 def write(session: Session, entries: Mapping[int, IndexEntry]) -> None:
-    rows = [(document_id, *columns) for document_id, columns in entries.items()]
-    session.connection().exec_driver_sql(_INSERT, rows)
+    execute = session.connection().exec_driver_sql
+    execute("DELETE FROM search_index_entry WHERE document_id = ?", [(key,) for key in entries])
+    copies = [(key, packed) for key, (packed, *_) in entries.items()]
+    execute("INSERT INTO search_index_entry VALUES (?, ?)", copies)
+    execute(_INSERT, [(key, *columns) for key, (_, *columns) in entries.items()])
 
 
 def ranked(condition: Condition, weights: Mapping[str, float]) -> Select[int, Any]:

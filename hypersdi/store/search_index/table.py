@@ -19,7 +19,7 @@ LABELS = "labels"
 """The column that all other fields share, and the later parts of compounds too."""
 COLUMNS = (*_OWN_COLUMNS, LABELS)
 
-IndexEntry: TypeAlias = tuple[str, ...]
+IndexEntry: TypeAlias = tuple[str | bytes, ...]
 """One document's row in the index, but for its id."""
 
 
