@@ -13,7 +13,8 @@ matched.
 
 Every contender starts from the text, with HyperSDI's tokenizer, whose cache holds only the words of
 other stories. Times are CPU time, the best of five alternating rounds. Memory is the peak of the
-whole process, before the peer is built. Loading includes drawing the profiles and parsing them.
+whole process, before the peer is built. Loading includes parsing the profiles, but not drawing
+them. HyperSDI works out every match's score, chance and terms, where the peers only name profiles.
 """
 
 import gzip
@@ -37,7 +38,6 @@ from scipy import sparse
 from hypersdi import Document, Filter, Profile
 from hypersdi.formats.records.keys import row_document
 from hypersdi.matching.index.vocabulary import Vocabulary
-from hypersdi.matching.scoring import Match
 from hypersdi.query.conditions import AllOf, AnyOf, Condition, Not
 from hypersdi.text.detection import language_of
 from hypersdi.text.statistics import TermStatistics
@@ -51,6 +51,10 @@ MATCHED_STORIES = 1000
 MATCHING_SHARE = 0.001
 ROUNDS = 5
 BATCH = 64  # as in the server
+STORED = "profile", "score", "threshold", "terms", "chance", "clarity", "is_by_meaning"
+
+Recipe = Callable[[], Profile]
+"""Parses or checks a profile that has been drawn."""
 
 
 class ProfileMaker:
@@ -64,27 +68,34 @@ class ProfileMaker:
             if len(words) >= 30 and len(phrases) >= 10:
                 self._pools.append((words, phrases))
 
-    def profiles(self, count: int, seed: int = 1) -> Iterator[Profile]:
+    def recipes(self, count: int, seed: int = 1) -> Iterator[Recipe]:
         chance = random.Random(seed)
-        make = getattr(self, f"_{self.kind}")
-        return (make(str(number), chance) for number in range(count))
+        draw = getattr(self, f"_{self.kind}")
+        return (draw(str(number), chance) for number in range(count))
 
-    def _strict(self, name: str, chance: random.Random) -> Profile:
+    def profiles(self, count: int, seed: int = 1) -> Iterator[Profile]:
+        return (make() for make in self.recipes(count, seed))
+
+    def _strict(self, name: str, chance: random.Random) -> Recipe:
         words, _ = chance.choice(self._pools)
-        return Profile.from_query(name, " AND ".join(chance.sample(words, chance.randint(2, 3))))
+        return partial(
+            Profile.from_query, name, " AND ".join(chance.sample(words, chance.randint(2, 3)))
+        )
 
-    def _boolean(self, name: str, chance: random.Random) -> Profile:
+    def _boolean(self, name: str, chance: random.Random) -> Recipe:
         words, _ = chance.choice(self._pools)
         unused = iter(chance.sample(words, 20))
         brackets = [f"({' OR '.join(islice(unused, chance.randint(2, 6)))})" for _ in range(3)]
-        return Profile.from_query(name, f"{' AND '.join(brackets)} -{next(unused)} -{next(unused)}")
+        return partial(
+            Profile.from_query, name, f"{' AND '.join(brackets)} -{next(unused)} -{next(unused)}"
+        )
 
-    def _weighted(self, name: str, chance: random.Random) -> Profile:
+    def _weighted(self, name: str, chance: random.Random) -> Recipe:
         terms = self._terms(chance.randint(3, 30), chance)
         query = " ".join(f'"{term}"^{chance.uniform(0.5, 3):.2f}' for term in terms)
-        return Profile.from_query(name, query, threshold=self.threshold or "auto")
+        return partial(Profile.from_query, name, query, threshold=self.threshold or "auto")
 
-    def _learned(self, name: str, chance: random.Random) -> Profile:
+    def _learned(self, name: str, chance: random.Random) -> Recipe:
         spellings = {}
         while len(spellings) < 150:
             spellings |= {key_of(term, TOKENIZER): term for term in self._terms(25, chance)}
@@ -95,7 +106,7 @@ class ProfileMaker:
         }
         trust = {f"source {chance.randrange(200)}": chance.uniform(0.8, 1.2) for _ in range(5)}
         threshold = self.threshold or "auto"
-        return Profile(name=name, query="", terms=terms, threshold=threshold, trust=trust)
+        return partial(Profile, name=name, query="", terms=terms, threshold=threshold, trust=trust)
 
     def _terms(self, count: int, chance: random.Random) -> list[str]:
         words, phrases = chance.choice(self._pools)
@@ -201,6 +212,33 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
+def load(engine: Filter, recipes: Iterator[Recipe]) -> float:
+    """Returns the seconds that making and adding the profiles took, without drawing them."""
+
+    def add(drawn: list[Recipe]) -> None:
+        for make in drawn:
+            engine.add(make())
+
+    total = 0.0
+    while drawn := list(islice(recipes, 100)):
+        total += seconds(partial(add, drawn))
+    return total
+
+
+def as_the_server(engine: Filter, stories: list[Document]) -> Iterator[list[list[object]]]:
+    for first in range(0, len(stories), BATCH):
+        batch = stories[first : first + BATCH]
+        vectors = [Vector(engine.words(story), engine.statistics) for story in batch]
+        for matches in engine.match_vectors(vectors):
+            yield [matches.column(field) for field in STORED]
+
+
+def as_a_program(engine: Filter, stories: list[Document]) -> Iterator[list[dict[str, float]]]:
+    for first in range(0, len(stories), BATCH):
+        for matches in engine.match_many(stories[first : first + BATCH], observe=False):
+            yield [found.terms for found in matches]
+
+
 def race(
     contenders: dict[str, Callable[[list[Document]], Iterable[object]]],
     stories: list[Document],
@@ -252,12 +290,7 @@ def main() -> None:
         cosines = SparseProduct(maker.profiles(5000), engine.statistics, 0).cosines(stories)
         maker.threshold = round(float(np.quantile(cosines.toarray(), 1 - MATCHING_SHARE)), 4)
 
-    def build() -> None:
-        for profile in maker.profiles(count):
-            engine.add(profile)
-        engine.match(stories[0])
-
-    building = seconds(build)
+    building = load(engine, maker.recipes(count)) + seconds(partial(engine.match, stories[0]))
     match = partial(engine.match, observe=False)
     matches = sum(len(match(story)) for story in stories) / len(stories)
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
@@ -274,14 +307,10 @@ def main() -> None:
             if sorted(theirs) != sorted(int(found.profile) for found in match(story)):
                 sys.exit(f"{name} finds other matches in {story.id}")
 
-    def match_many(stories: list[Document]) -> Iterator[list[Match]]:
-        for first in range(0, len(stories), BATCH):
-            yield from engine.match_many(stories[first : first + BATCH], observe=False)
-
-    def read_terms(stories: list[Document]) -> Iterator[list[dict[str, float]]]:
-        return ([found.terms for found in matches] for matches in match_many(stories))
-
-    ours = {"with terms": read_terms, "without terms": match_many}
+    ours = {
+        "as the server reads them": partial(as_the_server, engine),
+        "as objects from match_many": partial(as_a_program, engine),
+    }
     rates = race(ours | peers, stories, earlier)
     for name, rate in rates.items():
         print(f"{rate:10,.0f} stories a second: {name}")

@@ -3,17 +3,18 @@
 MinHash finds the candidates, and their differences decide.
 """
 
+from collections.abc import Sequence
 from datetime import timedelta
 from difflib import SequenceMatcher
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from urllib.parse import urlsplit
 from zlib import crc32
 
 import numpy as np
 
 from hypersdi.document import Document
-from hypersdi.text.tokenizer import FOLDED, Tokenizer
+from hypersdi.text.tokenizer import FOLDED, Token, Tokenizer
 from hypersdi.text.words import Words
 
 # Texts that share 70% of their pairs of words meet in a bucket 98 times in 100.
@@ -32,6 +33,9 @@ _REPORT_WORDS = 120
 _REPORT_LIFE = timedelta(days=5)
 _WORDS_A_CORRECTION = 300
 _PASSAGE_WORDS = 8
+
+
+_Edit: TypeAlias = tuple[str, int, int, int, int]
 
 
 class _Word(NamedTuple):
@@ -63,7 +67,9 @@ def same_story(one: Document, other: Document, apart: timedelta, tokenizer: Toke
     second_only = second_title - first_title
     if _has_number(first_only) and _has_number(second_only):
         return False
-    shortest = min(len(tokenizer.tokens(one.text)), len(tokenizer.tokens(other.text)))
+    first = tokenizer.tokens(one.text)
+    second = tokenizer.tokens(other.text)
+    shortest = min(len(first), len(second))
     is_notice = shortest < _NOTICE_WORDS
     # A notice is mostly its template, and one publisher's pages or mails share their boilerplate.
     if (is_notice or _share_publisher(one, other)) and first_only and second_only:
@@ -74,9 +80,11 @@ def same_story(one: Document, other: Document, apart: timedelta, tokenizer: Toke
         return False
     if one.text == other.text:
         return True
-    first = _words(one.text, tokenizer)
-    second = _words(other.text, tokenizer)
-    return _texts_agree(first, second, first_only | second_only, is_notice=is_notice)
+    edits = _edits(first[:_COMPARED_WORDS], second[:_COMPARED_WORDS])
+    if edits is None:
+        return False
+    texts = _words(one.text, tokenizer), _words(other.text, tokenizer)
+    return _keeps_facts(edits, *texts, first_only | second_only, is_notice=is_notice)
 
 
 def may_recur(document: Document, apart: timedelta) -> bool:
@@ -84,18 +92,27 @@ def may_recur(document: Document, apart: timedelta) -> bool:
     return apart > _REPORT_LIFE and len(document.text.split()) < _REPORT_WORDS
 
 
-def _texts_agree(
-    first: list[_Word], second: list[_Word], headline_words: set[str], *, is_notice: bool
-) -> bool:
-    """Allows words to be added or left out, as credits are, but no facts to be replaced."""
+def _edits(first: list[Token], second: list[Token]) -> Sequence[_Edit] | None:
+    """Returns what turns one text into the other, or None if they share too little."""
     shorter, longer = sorted((len(first), len(second)))
-    matcher = SequenceMatcher(None, _folded(first), _folded(second))
+    matcher = SequenceMatcher(None, list(map(FOLDED, first)), list(map(FOLDED, second)))
     needed = max(0.8 * shorter, 0.6 * longer)
     if matcher.quick_ratio() * (shorter + longer) / 2 < needed:
-        return False
+        return None
     if sum(block.size for block in matcher.get_matching_blocks()) < needed:
-        return False
-    edits = matcher.get_opcodes()
+        return None
+    return matcher.get_opcodes()
+
+
+def _keeps_facts(
+    edits: Sequence[_Edit],
+    first: list[_Word],
+    second: list[_Word],
+    headline_words: set[str],
+    *,
+    is_notice: bool,
+) -> bool:
+    """Allows words to be added or left out, as credits are, but no facts to be replaced."""
     conflicts = 0
     for index, (kind, start, end, other_start, other_end) in enumerate(edits):
         if kind != "replace":
@@ -110,7 +127,7 @@ def _texts_agree(
             is_conflict = _is_substantial(old) and _is_substantial(new)
         if is_conflict:
             conflicts += 1
-    return conflicts <= shorter // _WORDS_A_CORRECTION
+    return conflicts <= min(len(first), len(second)) // _WORDS_A_CORRECTION
 
 
 def _has_number(words: set[str]) -> bool:
