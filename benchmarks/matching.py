@@ -12,7 +12,7 @@ matched.
   spared those weights, which are for other sources than the stories'.
 
 Every contender starts from the text, with HyperSDI's tokenizer, whose cache holds only the words of
-other stories. Times are CPU time, the best of five alternating rounds. Memory is the peak of the
+other stories. Times are CPU time, the median of 11 alternating rounds. Memory is the peak of the
 whole process, before the peer is built. Loading includes parsing the profiles, but not drawing
 them. HyperSDI works out every match's score, chance and terms, where the peers only name profiles.
 """
@@ -49,7 +49,7 @@ from hypersdi.text.words import Words
 TOKENIZER = tokenizer_for("auto")
 MATCHED_STORIES = 1000
 MATCHING_SHARE = 0.001
-ROUNDS = 5
+ROUNDS = 11
 BATCH = 64  # as in the server
 STORED = "profile", "score", "threshold", "terms", "chance", "clarity", "is_by_meaning"
 
@@ -187,16 +187,27 @@ class SparseProduct:
         self._matrix = sparse.csc_array((weights, terms, ends)).tocsr()
 
     def contenders(self) -> dict[str, Callable[[list[Document]], Iterator[list[int]]]]:
-        return {f"scipy, batches of {size}": partial(self._match, size) for size in (1, 10, 100)}
+        products = {f"scipy, batches of {size}": partial(self._match, size) for size in (10, 100)}
+        return products | {"scipy, a dense result for each story": self._match_densely}
 
     def cosines(self, stories: list[Document]) -> sparse.csr_array:
+        return self._unit_vectors(stories) @ self._matrix
+
+    def _unit_vectors(self, stories: list[Document]) -> sparse.csr_array:
         vectors = [Vector(Words(story, TOKENIZER), self._statistics) for story in stories]
         documents, terms, weights = self._vocabulary.find(vectors)
         unit = weights / np.take([vector.length for vector in vectors], documents)
         # In the matrix's own index type, or scipy would copy the matrix.
         ends = documents.searchsorted(np.arange(len(stories) + 1)).astype(np.int32)
         shape = (len(stories), len(self._vocabulary))
-        return sparse.csr_array((unit, terms.astype(np.int32), ends), shape) @ self._matrix
+        return sparse.csr_array((unit, terms.astype(np.int32), ends), shape)
+
+    def _match_densely(self, stories: list[Document]) -> Iterator[list[int]]:
+        for first in range(0, len(stories), BATCH):
+            vectors = self._unit_vectors(stories[first : first + BATCH])
+            for start, end in pairwise(vectors.indptr):
+                cosines = self._matrix[vectors.indices[start:end]].T @ vectors.data[start:end]
+                yield (cosines >= self._threshold).nonzero()[0].tolist()
 
     def _match(self, batch: int, stories: list[Document]) -> Iterator[list[int]]:
         for first in range(0, len(stories), batch):
@@ -244,15 +255,19 @@ def race(
     stories: list[Document],
     earlier: list[Document],
 ) -> dict:
-    """Returns each contender's best rate, in stories a second."""
-    rates = dict.fromkeys(contenders, 0.0)
+    """Returns each contender's median rate, in stories a second."""
+    cache = TOKENIZER._chunk_tokens.__self__
+    cache.clear()
+    for story in earlier:
+        TOKENIZER.tokens(f"{story.title} {story.text}")
+    known = dict(cache)
+    times = {name: [] for name in contenders}
     for _ in range(ROUNDS):
         for name, run in contenders.items():
-            TOKENIZER._chunk_tokens.__self__.clear()
-            for story in earlier:
-                TOKENIZER.tokens(f"{story.title} {story.text}")
-            rates[name] = max(rates[name], len(stories) / seconds(partial(deque, run(stories), 0)))
-    return rates
+            cache.clear()
+            cache.update(known)
+            times[name].append(seconds(partial(deque, run(stories), 0)))
+    return {name: len(stories) / median(taken) for name, taken in times.items()}
 
 
 def report_changes(engine: Filter, replacements: list[Profile], stories: list[Document]) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection
+from itertools import repeat
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +19,6 @@ STOP_WORD_RARITY = 0.03
 # first one.
 _IMAGINED_DOCUMENTS = 20
 _FOREIGN_DOCUMENTS = ":"
-_MOST_REMEMBERED_COUNT = 50_000
 
 
 def counted_names(stems: Collection[str], language: str) -> Collection[str]:
@@ -26,19 +26,6 @@ def counted_names(stems: Collection[str], language: str) -> Collection[str]:
     if not language:
         return stems
     return [*(f"{language}:{stem}" for stem in stems), f"{language}:", _FOREIGN_DOCUMENTS]
-
-
-class _LogsOfCounts(dict[int | None, float]):
-    """A word that was never seen is taken to be in one document."""
-
-    def __missing__(self, count: int | None) -> float:
-        logarithm = math.log((count or 1) + 0.5)
-        if (count or 0) < _MOST_REMEMBERED_COUNT:
-            self[count] = logarithm
-        return logarithm
-
-
-_LOGS_OF_COUNTS = _LogsOfCounts()
 
 
 class TermStatistics:
@@ -70,9 +57,10 @@ class TermStatistics:
         names = counted_names(stems, language)
         self.load([*names, _FOREIGN_DOCUMENTS])
         total = self._total(language)
-        logs = map(_LOGS_OF_COUNTS.__getitem__, map(self.frequencies.get, names))
-        holding: ByWord = np.fromiter(logs, float, len(stems))
-        return (math.log(total) - holding) / math.log(total / 1.5)
+        counts = np.fromiter(map(self.frequencies.get, names, repeat(0)), np.int64, len(stems))
+        # A word that was never seen is taken to be in one document.
+        holding: ByWord = np.maximum(counts, 1) + 0.5
+        return np.log(total / holding) / math.log(total / 1.5)
 
     def presumed_rarity(self, stem: str, language: str) -> float:
         """Starts a loaded word as if every document held it, until real ones show otherwise."""

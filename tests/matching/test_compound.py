@@ -64,6 +64,7 @@ def in_miniature():
             "matching.packed_profiles._MOST_UNPACKED": 1,
             "matching.index.shortlist._LARGEST_BLOCK": 16,
             "matching.index.shortlist._MOST_UNINDEXED": 0,
+            "matching.index.shortlist._TOTALS_AT_ONCE": 8,
             "matching.index.tiers._RATIO": 2,
         }.items():
             patch.setattr(f"hypersdi.{limit}", value)

@@ -24,7 +24,7 @@ from hypersdi.text.vector import Vector
 _TOLERATED_DEAD = 100_000
 # The arrays of one batch should stay in the processor's cache, so many entries make it smaller.
 _LARGEST_BATCH = 64
-_ENTRIES_TIMES_DOCUMENTS = 2**25
+_ENTRIES_TIMES_DOCUMENTS = 2**24
 
 
 class CompoundProfile:
@@ -75,9 +75,9 @@ class CompoundProfile:
         pairs = passing.nonzero()[0]
         bounds = documents.take(pairs).searchsorted(np.arange(len(batch) + 1)).tolist()
         runs = [slice(*ends) for ends in pairwise(bounds)]
+        worst_last = -columns["score"].take(pairs)
         for run in runs:
-            ranking = (-columns["score"].take(pairs[run])).argsort(kind="stable")
-            pairs[run] = pairs[run].take(ranking)
+            pairs[run] = pairs[run].take(worst_last[run].argsort(kind="stable"))
         columns = {name: column.take(pairs) for name, column in columns.items()}
         columns["profile"] = self._rows.names.values.take(candidates.take(pairs))
         figures = Figures(columns, overlap, pairs)

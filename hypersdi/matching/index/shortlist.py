@@ -1,11 +1,10 @@
 """An inverted index that rules out nearly all profiles, and never one that matches."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from hypersdi.matching.chance import ODDS_PER_SHARE, WRITTEN_SLOPE
 from hypersdi.matching.index.batch import Batch
@@ -23,8 +22,10 @@ _LARGEST_BLOCK = 2**21
 # Gains are in single precision, and no match may be lost to their rounding or overflow.
 _ENOUGH = np.float32(0.999)
 _LEAST_DOT = 1e-9
-# One product for all documents is slower by the posting, and one for each is slower to set up.
-_POSTINGS_WORTH_A_CALL = 15_000
+# A sparse product is slow by the posting, but spends nothing on a row that no posting leads to.
+_ROWS_WORTH_A_POSTING = 10
+# This many totals stay in the processor's cache.
+_TOTALS_AT_ONCE = 2**17
 
 
 class Shortlist:
@@ -142,20 +143,40 @@ class _ByGain:
         count = len(bounds) - 1
         if head_starts is None and not postings.nnz:
             return
+        rows = postings.shape[1]
         visited = (postings.indptr.take(keys + 1) - postings.indptr.take(keys)).sum()
-        if head_starts is None and count > 1 and visited < _POSTINGS_WORTH_A_CALL * count:
-            # In the index type of the postings, which scipy would otherwise copy.
-            indices = keys.astype(postings.indices.dtype), bounds.astype(postings.indptr.dtype)
-            totals = csr_array((shares, *indices), (count, postings.shape[0])) @ postings
-            enough = (totals.data >= _ENOUGH).nonzero()[0]
-            yield totals.indptr.searchsorted(enough, "right") - 1, totals.indices.take(enough)
+        if head_starts is None and visited * _ROWS_WORTH_A_POSTING < rows * count:
+            yield self._sparse_candidates(keys, shares, bounds)
             return
-        for document, (start, end) in enumerate(pairwise(bounds.tolist())):
-            gains = postings[keys[start:end]].T @ shares[start:end]
+        step = max(1, _TOTALS_AT_ONCE // rows)
+        for first in range(0, count, step):
+            totals = self._totals(keys, shares, bounds[first : first + step + 1])
             if head_starts is not None:
-                gains = gains + head_starts[document]
-            rows = (gains >= _ENOUGH).nonzero()[0]
-            yield np.full(len(rows), document), rows
+                totals = totals + head_starts[first : first + step].ravel()
+            documents, owners = np.divmod((totals >= _ENOUGH).nonzero()[0], rows)
+            yield documents + first, owners
+
+    def _sparse_candidates(self, keys: Array, shares: Array, bounds: Array) -> Pairs:
+        postings = self._postings
+        # In the index type of the postings, which scipy would otherwise copy.
+        indices = keys.astype(postings.indices.dtype), bounds.astype(postings.indptr.dtype)
+        totals = csr_array((shares, *indices), (len(bounds) - 1, postings.shape[0])) @ postings
+        enough = (totals.data >= _ENOUGH).nonzero()[0]
+        return totals.indptr.searchsorted(enough, "right") - 1, totals.indices.take(enough)
+
+    def _totals(self, keys: Array, shares: Array, bounds: Array) -> Array:
+        """Adds up the gains of every row, for one document after another, in a single product."""
+        rows = self._postings.shape[1]
+        part = slice(bounds[0], bounds[-1])
+        visited = self._postings[keys[part]]
+        starts = visited.indptr.take(bounds - bounds[0]).tolist()
+        for document in range(1, len(bounds) - 1):
+            visited.indices[starts[document] : starts[document + 1]] += document * rows
+        shape = (len(bounds) - 1) * rows, visited.shape[0]
+        totals: Array = (
+            csc_array((visited.data, visited.indices, visited.indptr), shape) @ shares[part]
+        )
+        return totals
 
 
 class _ByRequiredKeys:
