@@ -60,13 +60,13 @@ def _pack(profile: Profile) -> bytes:
         field: value for field, value, usual in compared if value is not usual and value != usual
     }
     values.pop("name", None)
+    typed = profile.typed.terms
+    values["terms"] = profile.terms
+    if profile.terms == typed and list(profile.terms) == list(typed):
+        del values["terms"]
     # Not every kind of mapping can be pickled.
-    for field in values.keys() & _MAPPINGS:
+    for field in filter(values.__contains__, _MAPPINGS):
         values[field] = dict(values[field])
-    if list(profile.terms.items()) == list(profile.typed.terms.items()):
-        values.pop("terms", None)
-    else:
-        values.setdefault("terms", {})
     return pickle.dumps(values)
 
 

@@ -81,9 +81,9 @@ class Profile:
         self._check_weights()
 
     def _check_weights(self) -> None:
-        for term, weight in self.terms.items():
-            if not math.isfinite(weight):
-                raise ProfileError(f"the weight of {term!r} must be a number, not {weight}")
+        if not all(map(math.isfinite, self.terms.values())):
+            term = next(term for term, weight in self.terms.items() if not math.isfinite(weight))
+            raise ProfileError(f"the weight of {term!r} must be a number, not {self.terms[term]}")
         for lesson in self.subject, self.taught:
             if lesson and not math.isfinite(lesson.bias + sum(lesson.terms.values())):
                 raise ProfileError("what a profile has learned must be given in numbers")
@@ -193,7 +193,7 @@ class Profile:
 def limit_weights(terms: Mapping[str, float]) -> None:
     """Refuses huge weights where they come in. A Profile takes them, so that stored ones open."""
     for term, weight in terms.items():
-        if math.isfinite(weight) and abs(weight) > MAX_TERM_WEIGHT:
+        if abs(weight) > MAX_TERM_WEIGHT and math.isfinite(weight):
             raise ProfileError(
                 f"the weight of {term!r} must be between -{MAX_TERM_WEIGHT:,}"
                 f" and {MAX_TERM_WEIGHT:,}, not {weight:g}"

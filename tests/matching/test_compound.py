@@ -2,6 +2,7 @@ import copy
 import math
 import random
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from hypersdi import Document, Filter, Profile
 from hypersdi.matching.measures import MEASURES
+from hypersdi.matching.packed_profiles import PackedProfiles
 from tests.support import stories
 
 words = st.sampled_from(
@@ -158,6 +160,22 @@ def test_boolean_strategies_match_as_each_would_alone(scale):
     for document, matches in zip(stream, found, strict=True):
         alone = {name for name in map(str, range(100)) if engine.explain(name, document).matches}
         assert {match.profile for match in matches} == alone
+
+
+@given(profiles, st.sampled_from([{}, {"terms": {}}, {"terms": {"roof": 2}, "generosity": 1.5}]))
+def test_a_packed_profile_comes_back_as_it_was(profile, changes):
+    profile = replace(profile, **changes)
+    with in_miniature():
+        packed = PackedProfiles()
+        packed.put(Profile.from_query("first", "solar wind"))
+        packed.put(profile)
+    assert packed.get(profile.name) == profile
+    assert list(packed.get(profile.name).terms) == list(profile.terms)
+
+
+def test_terms_that_hold_no_word_match_nothing():
+    engine = Filter([Profile(name="order", query="", terms={"?": 1})])
+    assert engine.match(Document(id="1", title="?", text="solar")) == []
 
 
 def test_a_match_can_be_copied():

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from hypersdi import Document, Filter, Profile
 from hypersdi.errors import QueryError
-from hypersdi.query.parser import parse_query
+from hypersdi.query.parser import is_plain, parse_query
+from hypersdi.query.syntaxes.registry import SYNTAXES
 
 WORDS = "wxyz"
 SUBSETS = ["".join(subset) for size in range(5) for subset in combinations(WORDS, size)]
@@ -161,3 +162,24 @@ def test_brackets_change_nothing_in_a_query_of_words_phrases_and_weights(clauses
     bracketed = parse_query(f"({query})")
     assert plain == bracketed
     assert list(plain.terms) == list(bracketed.terms)
+
+
+FOREIGN_WORDS = [
+    "exp",
+    "adj",
+    "ti",
+    "ab",
+    "pre",
+    "w",
+    "intitle",
+    "pubyear",
+    "aft",
+    "around",
+    '"a b"',
+]
+
+
+@given(st.lists(st.tuples(st.sampled_from(TERMS + FOREIGN_WORDS), st.sampled_from(WEIGHTS))))
+def test_a_plain_query_has_no_marks_of_another_system(clauses):
+    query = " ".join(term + weight for term, weight in clauses)
+    assert not (is_plain(query) and any(syntax.is_marked(query) for syntax in SYNTAXES.values()))

@@ -16,13 +16,14 @@ class Overlap:
         self.profiles = rows.profiles.values.take(candidates)
         sizes = self.profiles["size"]
         entries = spans(self.profiles["start"], sizes)
-        weights = batch.weights_of(documents.repeat(sizes), rows.keys.values.take(entries))
+        terms = rows.terms.values.take(entries)
+        weights = batch.weights_of(documents.repeat(sizes), rows.table.keys_of(terms))
         shared = (weights != 0).nonzero()[0]
         weights = weights.take(shared)
         self._pairs = np.arange(len(sizes)).repeat(sizes).take(shared)
         self._entries = entries.take(shared)
-        # No later edit changes these arrays, so matches may read them whenever they like.
-        self._terms = rows.terms.values.take(self._entries)
+        self._terms = terms.take(shared)
+        # No later edit changes this array, so matches may read it whenever they like.
         self._labels = rows.table.labels.values
         self._products = rows.weights.values.take(self._entries) * weights
         self.dots = self._totals(self._products)

@@ -1,7 +1,7 @@
 """Compiled profiles in flat arrays: a row for each profile, and an entry for each of its keys."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import compress, repeat
 
 import numpy as np
@@ -10,6 +10,7 @@ from hypersdi.matching.index.columns import MOST_WAITING, Array, Column, Optiona
 from hypersdi.matching.index.demands import Demands, demands_of
 from hypersdi.matching.index.term_table import NO_KEY, TermTable
 from hypersdi.matching.index.vocabulary import Vocabulary
+from hypersdi.matching.lesson import Lesson
 from hypersdi.matching.measures import MEASURES
 from hypersdi.matching.odds import Odds
 from hypersdi.matching.profile import Profile
@@ -63,8 +64,6 @@ class Rows:
         self.alive = Column(np.bool_)
         self.terms = Column(np.int32)
         """Numbers in the table."""
-        self.keys = Column(np.int32)
-        """Numbers in the vocabulary, which are filled in as the terms settle."""
         self.weights = Column(np.float64)
         """An entry that is only a condition has the weight 0."""
         self.subject_parts = OptionalColumn(np.float64)
@@ -87,7 +86,7 @@ class Rows:
     @property
     def _entry_columns(self) -> list[Column]:
         optional = self.subject_parts, self.taught_parts, self.demands, self.choices
-        return [self.terms, self.keys, self.weights, *filter(len, optional)]
+        return [self.terms, self.weights, *filter(len, optional)]
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -137,12 +136,8 @@ class Rows:
         )
         self.terms.waiting += terms
         self.weights.waiting += weights + [0.0] * (len(terms) - len(weights))
-        for column, lesson in (
-            (self.subject_parts, profile.subject),
-            (self.taught_parts, profile.taught),
-        ):
-            if lesson.terms:
-                column.put(start, map(lesson.terms.get, weighted.values(), repeat(0.0)))
+        _put_parts(self.subject_parts, start, weighted.values(), profile.subject)
+        _put_parts(self.taught_parts, start, weighted.values(), profile.taught)
         if demands.terms:
             self._put_demands(start, terms, demands)
         self._numbers[profile.name] = len(self)
@@ -158,26 +153,23 @@ class Rows:
         """Moves new rows from lists, which are quicker to add to, into the arrays."""
         if not self.names.waiting:
             return
-        start = len(self.keys)
         for column in (*self._row_columns, self.table.labels):
             column.settle()
         for column in self._entry_columns:
             column.settle(self.entries)
-        self._look_up_keys(start)
         if self.directions is not None:
             self.directions.settle()
-
-    def _look_up_keys(self, start: int) -> None:
-        self.keys.values[start:] = np.take(self.table.key_numbers, self.terms.values[start:])
 
     def _weighted_terms(self, profile: Profile) -> dict[int, str]:
         """Returns the terms that a `Scorer` would weigh, in its order, by their numbers."""
         ranked = ranked_terms(profile)
-        numbers = list(map(self.table.__getitem__, ranked))
-        identities = list(map(self.table.identities.__getitem__, numbers))
-        chosen = dict(zip(identities, zip(numbers, ranked, strict=True), strict=True))
+        terms = dict(zip(map(self.table.__getitem__, ranked), ranked, strict=True))
+        identities = map(self.table.identities.__getitem__, terms)
+        chosen = dict(zip(identities, terms, strict=True))
         chosen.pop(NO_KEY, None)
-        return {number: term for number, term in chosen.values() if profile.terms[term]}
+        if len(chosen) == len(terms) and all(profile.terms.values()):
+            return terms
+        return {number: terms[number] for number in chosen.values() if profile.terms[terms[number]]}
 
     def _further_terms(self, terms: list[int], demanded: Mapping[int, int]) -> list[int]:
         """Returns a term for each demanded key that none of the terms has."""
@@ -236,4 +228,8 @@ class Rows:
         new_numbers[used] = list(map(self.table.__getitem__, labels))
         self.table.labels.settle()
         self.terms.values[:] = new_numbers.take(self.terms.values)
-        self._look_up_keys(0)
+
+
+def _put_parts(column: OptionalColumn, start: int, terms: Iterable[str], lesson: Lesson) -> None:
+    if lesson.terms:
+        column.put(start, map(lesson.terms.get, terms, repeat(0.0)))

@@ -79,7 +79,7 @@ class _Block:
         profiles = rows.profiles.values[first:end]
         entries = slice(rows.start(first), rows.start(end))
         self.entries = entries.stop - entries.start
-        keys = rows.keys.values[entries]
+        keys = rows.table.keys_of(rows.terms.values[entries])
         owners = np.arange(end - first, dtype=np.int32).repeat(profiles["size"])
         alive = rows.alive.values[first:end][owners]
         is_automatic = profiles["is_automatic"]
@@ -96,12 +96,8 @@ class _Block:
             self.by_required_keys = _ByRequiredKeys(
                 keys[required], owners[required], self.known_keys
             )
-        weights = rows.weights.values[entries]
-        learned = rows.subject_parts.part(entries) + rows.taught_parts.part(entries)
-        written = (weights - learned).clip(0) / profiles["strictness"][owners]
-        most_odds = WRITTEN_SLOPE * written + ODDS_PER_SHARE * learned
-        weights = np.where(is_automatic[owners], most_odds, weights)
-        gains = np.where(strict, np.inf, weights / least_dot.clip(_LEAST_DOT))
+        gains = _worths(rows, entries, profiles, owners) / least_dot.clip(_LEAST_DOT)
+        gains[strict] = np.inf
         # Leaving out what counts against a profile can only lengthen the list.
         gaining = alive & ~demanding & (gains > 0)
         # A strict search with choices need only be listed under the keys of one of them.
@@ -123,6 +119,17 @@ class _Block:
         if meanings is not None:
             meanings = meanings[:, self.first : self.end] * self.meaning_gains
         yield from self.by_gain.candidates(keys, shares, bounds, meanings)
+
+
+def _worths(rows: Rows, entries: slice, profiles: Array, owners: Array) -> Array:
+    """Returns the entries' weights or, in an automatic profile, the most log odds they can add."""
+    weights = rows.weights.values[entries]
+    if not profiles["is_automatic"].any():
+        return weights
+    learned = rows.subject_parts.part(entries) + rows.taught_parts.part(entries)
+    written = (weights - learned).clip(0) / profiles["strictness"][owners]
+    most_odds = WRITTEN_SLOPE * written + ODDS_PER_SHARE * learned
+    return np.where(profiles["is_automatic"][owners], most_odds, weights)
 
 
 class _ByGain:

@@ -2,7 +2,9 @@
 
 from array import array
 
-from hypersdi.matching.index.columns import Column
+import numpy as np
+
+from hypersdi.matching.index.columns import Array, Column
 from hypersdi.matching.index.vocabulary import Vocabulary
 from hypersdi.text.terms import Key, read_key
 from hypersdi.text.tokenizer import Tokenizer
@@ -22,6 +24,9 @@ class TermTable(dict[str, int]):
         """The same for all forms of a word."""
         self._tokenizer = tokenizer
         self._first_forms: dict[Key, int] = {}
+
+    def keys_of(self, terms: Array) -> Array:
+        return np.take(self.key_numbers, terms)
 
     def __missing__(self, term: str) -> int:
         key = read_key(term, self._tokenizer)
