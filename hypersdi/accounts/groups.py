@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import BindParameter, ColumnElement
 from sqlmodel import Session, col, delete, or_, select
 
 from hypersdi.accounts.users import add_user, group_named
@@ -120,7 +120,7 @@ def direct_readers(session: Session, owner_ids: Collection[int]) -> dict[int, li
     return readers
 
 
-def is_read_by(user_id: int) -> ColumnElement[bool]:
+def is_read_by(user_id: int | BindParameter[int]) -> ColumnElement[bool]:
     """The condition that an order is the person's own, or belongs to one of their groups."""
     groups = select(Membership.group_id).where(Membership.user_id == user_id)
     return or_(col(StandingOrder.user_id) == user_id, col(StandingOrder.user_id).in_(groups))

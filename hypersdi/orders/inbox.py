@@ -4,16 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row
+from sqlalchemy import ColumnElement, Row, bindparam
 from sqlmodel import Session, col, func, select, update
 
 from hypersdi.accounts.groups import direct_readers, is_read_by
 from hypersdi.collection.documents import shown_title
-from hypersdi.collection.source_names import source_names
 from hypersdi.learning.example import NEUTRAL
 from hypersdi.orders.library import already_owned
 from hypersdi.orders.other_reports import OtherReport, other_reports
@@ -22,6 +20,7 @@ from hypersdi.store.database import chunks
 from hypersdi.store.tables.documents import Sighting, StoredDocument
 from hypersdi.store.tables.orders import InboxRow, StandingOrder, StoredMatch
 from hypersdi.store.tables.people import User
+from hypersdi.store.tables.sources import Source
 
 BEST = col(InboxRow.chance).desc()
 NEWEST = col(InboxRow.matched_at).desc()
@@ -152,6 +151,13 @@ def _insert_rows(session: Session, columns: Mapping[str, Sequence[Any]], now: da
     insert_columns(session, InboxRow, {"matched_at": times, **columns}, _KEEP_HIGHER)
 
 
+_ENTRIES = (
+    select(InboxRow, StoredDocument, Source.name)
+    .join_from(InboxRow, StoredDocument)
+    .join_from(InboxRow, Source)
+)
+
+
 def entries(
     session: Session,
     user_id: int,
@@ -160,27 +166,20 @@ def entries(
     offset: int = 0,
     ranking: ColumnElement[Any] = BEST,
 ) -> list[Entry]:
-    query = (
-        select(InboxRow, StoredDocument)
-        .join(StoredDocument)
-        .where(InboxRow.user_id == user_id, *conditions)
-    )
+    query = _ENTRIES.where(InboxRow.user_id == user_id, *conditions)
     ranked = query.order_by(ranking, BEST, col(InboxRow.document_id).desc())
     found = session.exec(ranked.limit(limit).offset(offset)).all()
-    document_ids = [document.id for _, document in found]
+    document_ids = [document.id for _, document, _ in found]
     matches = _matches_by_document(session, user_id, document_ids)
     sightings = _sightings_by_document(session, document_ids)
-    source_ids = {row.source_id for row, _ in found}
-    source_ids.update(sighting.source_id for sighting in chain.from_iterable(sightings.values()))
-    names = source_names(session, source_ids)
     listed = []
-    for row, document in found:
+    for row, document, source in found:
         elsewhere = {
-            names[sighting.source_id]: sighting.url
+            sighting.name: sighting.url
             for sighting in sightings[document.id]
             if sighting.source_id != row.source_id
         }
-        listed.append(Entry(row, document, matches[document.id], names[row.source_id], elsewhere))
+        listed.append(Entry(row, document, matches[document.id], source, elsewhere))
     return listed
 
 
@@ -202,20 +201,31 @@ def ranked_ids(
     return list(session.exec(query.order_by(ranking, BEST, col(InboxRow.document_id).desc())))
 
 
+# Naming the orders first keeps the database from reading everybody's matches of a document.
+_READ_ORDERS = select(StandingOrder.id).where(is_read_by(bindparam("user_id")))
+_MATCHES = (
+    select(StandingOrder.name, User.group_name, User.id, StoredMatch)
+    .select_from(StoredMatch)
+    .join(StandingOrder)
+    .join(User)
+    .where(col(StoredMatch.order_id).in_(_READ_ORDERS.correlate(None)))
+    .where(col(StoredMatch.document_id).in_(bindparam("document_ids")))
+    .order_by(col(StoredMatch.chance).desc(), col(StandingOrder.id))
+)
+_SIGHTINGS = (
+    select(Sighting.document_id, Sighting.source_id, Source.name, Sighting.url)
+    .join(Source)
+    .where(col(Sighting.document_id).in_(bindparam("document_ids")))
+    .order_by(col(Sighting.id))
+)
+
+
 def _matches_by_document(
     session: Session, user_id: int, document_ids: list[int]
 ) -> defaultdict[int, dict[str, StoredMatch]]:
-    query = (
-        select(StandingOrder.name, User.group_name, User.id, StoredMatch)
-        .select_from(StoredMatch)
-        .join(StandingOrder)
-        .join(User)
-        .where(is_read_by(user_id))
-        .order_by(col(StoredMatch.chance).desc(), col(StandingOrder.id))
-    )
     matches: defaultdict[int, dict[str, StoredMatch]] = defaultdict(dict)
     for chunk in chunks(document_ids):
-        rows = session.exec(query.where(col(StoredMatch.document_id).in_(chunk)))
+        rows = session.exec(_MATCHES, params={"user_id": user_id, "document_ids": chunk})
         for name, group, owner_id, match in rows:
             label = name if owner_id == user_id else shared_name(name, group or "")
             matches[match.document_id][label] = match
@@ -225,14 +235,9 @@ def _matches_by_document(
 def _sightings_by_document(
     session: Session, document_ids: list[int]
 ) -> defaultdict[int, list[Row[Any]]]:
-    query = select(Sighting.document_id, Sighting.source_id, Sighting.url).order_by(
-        col(Sighting.id)
-    )
     sightings: defaultdict[int, list[Row[Any]]] = defaultdict(list)
     for chunk in chunks(document_ids):
-        for sighting in session.connection().execute(
-            query.where(col(Sighting.document_id).in_(chunk))
-        ):
+        for sighting in session.connection().execute(_SIGHTINGS, {"document_ids": chunk}).all():
             sightings[sighting.document_id].append(sighting)
     return sightings
 
