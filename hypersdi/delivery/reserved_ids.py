@@ -1,18 +1,19 @@
 """Ids for rows that do not exist yet, since a mail is rendered before its row is stored."""
 
-from sqlmodel import Session
+from collections.abc import Sequence
 
+from sqlmodel import Session, col, delete
+
+from hypersdi.store.database import insert_returning_id
 from hypersdi.store.tables.base import Numbered
 
 
-def reserve_id(session: Session, row: Numbered) -> int:
-    """Draws an id that no other row of this table will get, and leaves no row behind.
+def reserve_ids(session: Session, rows: Sequence[Numbered]) -> None:
+    """Gives rows of one table ids that no other will get, and leaves none of them stored.
 
     The table must have FRESH_IDS.
     """
-    placeholder = type(row)(**row.model_dump(exclude={"id"}))
-    session.add(placeholder)
-    session.flush()
-    session.delete(placeholder)
-    session.flush()
-    return placeholder.id
+    table = type(rows[0])
+    for row in rows:
+        row.id = insert_returning_id(session, table, row.model_dump(exclude={"id"}))
+    session.exec(delete(table).where(col(table.id).in_([row.id for row in rows])))

@@ -12,7 +12,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 from hypersdi.accounts import notices
 from hypersdi.delivery.attempts import HELD_UP, failure_subject
 from hypersdi.delivery.bounces import suspension_subject
-from hypersdi.delivery.digest.due import review_subject
+from hypersdi.delivery.digest.batch import review_subject
 from hypersdi.delivery.digest.failures import UNCOMPOSED
 from hypersdi.delivery.notices import UNMAILABLE, has_unmailed_notices
 from hypersdi.orders.inbox import UNSENT

@@ -12,7 +12,7 @@ from sqlmodel import update
 
 from hypersdi.delivery import message
 from hypersdi.delivery.attempts import lease, record_attempt
-from hypersdi.delivery.digest import draft
+from hypersdi.delivery.digest import draft, due
 from hypersdi.delivery.digest.due import compose_digests, due_users
 from hypersdi.delivery.notices import mail_notices
 from hypersdi.delivery.outbox import drop_old_outgoing, send_due
@@ -61,6 +61,7 @@ def recipients(relay):
 
 @on_both_databases
 def test_two_racing_workers_compose_and_send_each_digest_once(home, relay, monkeypatch, dialect):
+    monkeypatch.setattr(due, "USERS_AT_ONCE", 2)
     people = [f"reader{number}@example.org" for number in range(6)]
     home.run("group", "add", "Energy", *people)
     home.run("subscribe", "Energy", "solar")

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, delete
 from hypersdi.accounts.sign_in import is_welcome
 from hypersdi.accounts.users import add_user
 from hypersdi.delivery.commands.runner import CommandRunner, Outcome
-from hypersdi.delivery.reserved_ids import reserve_id
+from hypersdi.delivery.reserved_ids import reserve_ids
 from hypersdi.errors import NotFoundError
 from hypersdi.formats.mail.commands import Command
 from hypersdi.store import locks
@@ -47,7 +47,7 @@ def new_request(
     stored = [list(command) for command in commands]
     request = PendingRequest(address=address, commands=stored, expires_at=now + LIFETIME)
     with write_transaction(installation) as session:
-        request.id = reserve_id(session, request)
+        reserve_ids(session, [request])
     return request
 
 

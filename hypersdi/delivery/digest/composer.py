@@ -25,7 +25,7 @@ from hypersdi.delivery.message import (
     shows_other_reports,
 )
 from hypersdi.delivery.outbox import outgoing_mail
-from hypersdi.delivery.reserved_ids import reserve_id
+from hypersdi.delivery.reserved_ids import reserve_ids
 from hypersdi.errors import ConflictError, InputError
 from hypersdi.orders.inbox import NEWEST, Entry, entries, event_entries
 from hypersdi.store.installation import Installation
@@ -89,19 +89,21 @@ class Composer:
         items = {entry.document.id: digest_item(entry, self.settings, tokenizer) for entry in found}
         return Choice(candidates, chosen, items)
 
+    def number(self, digests: Sequence[Digest]) -> None:
+        """Gives digests the ids that their links need. Nobody sees one until it is stored."""
+        if digests:
+            with background_transaction(self._installation) as session:
+                reserve_ids(session, digests)
+
     def draft(
         self,
         user: User,
+        digest: Digest,
         choice: Choice,
-        now: datetime,
-        note: str = "",
         changes: Changes = (),
         amended: Sequence[AmendedPaper] = (),
     ) -> Draft:
-        """Renders a digest under an id of its own. Nobody sees it until it is stored."""
-        digest = Digest(user_id=user.id, composed_at=now, note=note)
-        with background_transaction(self._installation) as session:
-            digest.id = reserve_id(session, digest)
+        """Renders a digest that has been numbered, ready to be stored."""
         message, content = self.render(user, digest, choice, changes, amended)
         shown = [item.document_id for item in content.items]
         unshown = {candidate.document_id for candidate in choice.candidates}.difference(shown)
@@ -112,7 +114,7 @@ class Composer:
             change_ids=[change.id for _, change in content.changes],
             shown_statuses={item.document_id: item.status for item in content.items},
             told_statuses={paper.document_id: paper.status for paper in amended},
-            mail=outgoing_mail(user.address, message, now),
+            mail=outgoing_mail(user.address, message, digest.composed_at),
         )
 
     def render(

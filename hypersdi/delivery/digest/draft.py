@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, update
 
 from hypersdi.delivery.digest.amended import mark_told
 from hypersdi.errors import ConflictError
 from hypersdi.store import locks
-from hypersdi.store.database import chunks
+from hypersdi.store.database import chunks, insert_returning_id
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.mail import Digest, OutgoingMail
 from hypersdi.store.tables.orders import InboxRow
@@ -18,6 +19,14 @@ from hypersdi.store.transactions import background_transaction
 ROWS_AT_ONCE = 2000
 ATTEMPTS = 3
 """How often a digest is drafted while what it was made of keeps changing."""
+
+_OWN_ROWS = update(InboxRow).where(col(InboxRow.user_id) == bindparam("owner"))
+_CLAIM = _OWN_ROWS.where(
+    col(InboxRow.document_id).in_(bindparam("documents")), col(InboxRow.digest_id).is_(None)
+).values(digest_id=bindparam("digest"))
+_NUMBER = _OWN_ROWS.where(col(InboxRow.document_id) == bindparam("document")).values(
+    position=bindparam("number")
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,8 +51,7 @@ def store_draft(session: Session, draft: Draft) -> None:
     The caller holds the user's lock, and calls `claim_overflow` after committing.
     """
     digest = draft.digest
-    session.add(digest)
-    session.flush()
+    digest.id = insert_returning_id(session, Digest, digest.model_dump(exclude_none=True))
     document_ids = [*draft.shown, *draft.unshown[:ROWS_AT_ONCE]]
     if _claim(session, digest, document_ids) != len(document_ids):
         raise ConflictError
@@ -53,11 +61,11 @@ def store_draft(session: Session, draft: Draft) -> None:
         raise ConflictError
     mark_told(session, digest.user_id, draft.shown_statuses)
     numbered = [
-        {"user_id": digest.user_id, "document_id": document_id, "position": position}
-        for position, document_id in enumerate(draft.shown, 1)
+        {"owner": digest.user_id, "document": document_id, "number": number}
+        for number, document_id in enumerate(draft.shown, 1)
     ]
     if numbered:
-        session.exec(update(InboxRow), params=numbered)
+        session.connection().execute(_NUMBER, numbered)
     if draft.mail:
         session.add(draft.mail)
 
@@ -71,12 +79,8 @@ def claim_overflow(installation: Installation, draft: Draft) -> None:
 
 def _claim(session: Session, digest: Digest, document_ids: Sequence[int]) -> int:
     """Assigns inbox rows to a digest, and counts those that no other had."""
-    unclaimed = update(InboxRow).where(
-        col(InboxRow.user_id) == digest.user_id,
-        col(InboxRow.document_id).in_(document_ids),
-        col(InboxRow.digest_id).is_(None),
-    )
-    return session.connection().execute(unclaimed.values(digest_id=digest.id)).rowcount
+    values = {"owner": digest.user_id, "documents": document_ids, "digest": digest.id}
+    return session.connection().execute(_CLAIM, values).rowcount
 
 
 def _mark_mailed(session: Session, change_ids: Sequence[int]) -> int:

@@ -9,9 +9,9 @@ from sqlalchemy import case
 from sqlmodel import Session, col, delete, select, update
 
 from hypersdi.accounts.groups import find_group, members_of
+from hypersdi.delivery.digest.batch import review_subject
 from hypersdi.delivery.digest.composer import Composer, as_candidate
 from hypersdi.delivery.digest.draft import ATTEMPTS, Draft, store_draft
-from hypersdi.delivery.digest.due import review_subject
 from hypersdi.delivery.timing import takes_digests
 from hypersdi.errors import ConflictError, InputError
 from hypersdi.formats.text import paragraphs
@@ -167,4 +167,6 @@ class _Mailing:
         seen = self._released | {entry.document.id: entry for entry in own}
         for key, item in choice.items.items():
             choice.items[key] = replace(item, orders=list(seen[key].matches), verdict=None)
-        return self._composer.draft(member, choice, self._now, self._note)
+        digest = Digest(user_id=member.id, composed_at=self._now, note=self._note)
+        self._composer.number([digest])
+        return self._composer.draft(member, digest, choice)

@@ -1,0 +1,64 @@
+"""What is due when a user's turn comes."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlmodel import Session
+
+from hypersdi.accounts.users import zone_of
+from hypersdi.delivery.digest.amended import AmendedPaper, untold_papers
+from hypersdi.delivery.digest.selection import Candidate
+from hypersdi.delivery.digest.unsent import (
+    names_and_schedules,
+    unmailed_changes,
+    unsent_candidates,
+    waiting_notes,
+)
+from hypersdi.delivery.message import Changes
+from hypersdi.delivery.timing import takes_digests
+from hypersdi.settings import Settings
+from hypersdi.store.tables.people import User
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Turn:
+    user: User
+    candidates: list[Candidate]
+    changes: Changes
+    amended: list[AmendedPaper]
+    notes: list[str]
+    next_digest_at: datetime
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.candidates or self.changes or self.amended)
+
+    @property
+    def is_mailed(self) -> bool:
+        """A group gets no mail, since its members have rows of their own."""
+        return self.has_news and not self.user.is_group
+
+
+def turn_of(
+    session: Session, user: User, settings: Settings, now: datetime, everything: bool
+) -> Turn | None:
+    """Reads what is due for a user. Returns None if there is nothing to send or to note."""
+    zone = zone_of(user)
+    names, schedules = names_and_schedules(session, user, settings)
+    due = [
+        order_id
+        for order_id, schedule in schedules.items()
+        if everything or schedule.is_due(user.digest_considered_at, now, zone)
+    ]
+    if not (user.is_group or takes_digests(user, now)):
+        due = []
+    turn = Turn(
+        user=user,
+        candidates=unsent_candidates(session, user, names, due) if due else [],
+        changes=unmailed_changes(session, user) if None in due else [],
+        amended=untold_papers(session, user.id) if due else [],
+        notes=waiting_notes(session, user) if due else [],
+        next_digest_at=min(schedule.next_after(now, zone) for schedule in schedules.values()),
+    )
+    is_idle = not turn.has_news and now < user.next_digest_at and not user.digest_failed_at
+    return None if is_idle else turn
