@@ -7,6 +7,7 @@ from sqlmodel import Session, col, func, select
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.document import Document, Paper
 from hypersdi.learning.events import LEAD_CHARACTERS, Report, group_reports, report_of
+from hypersdi.store.database import chunks
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.tokenizer import Tokenizer
@@ -30,8 +31,17 @@ class EventFinder:
 
         Only the best documents are compared. Each of the rest stands alone.
         """
-        compared = ranked_ids[:MOST_COMPARED] if len(ranked_ids) > 1 else ()
-        self._read(session, compared)
+        return self.group_each(session, [ranked_ids])[0]
+
+    def group_each(
+        self, session: Session, rankings: Sequence[Sequence[int]]
+    ) -> list[dict[int, list[int]]]:
+        """Groups several lists, each by itself, and reads their documents together."""
+        self._read(session, set().union(*map(_compared, rankings)))
+        return [self._events(ranked_ids) for ranked_ids in rankings]
+
+    def _events(self, ranked_ids: Sequence[int]) -> dict[int, list[int]]:
+        compared = _compared(ranked_ids)
         known = [document_id for document_id in compared if document_id in self._reports]
         others = {}
         for best, *rest in group_reports([self._reports[document_id] for document_id in known]):
@@ -39,14 +49,15 @@ class EventFinder:
         grouped = set().union(*others.values())
         return {key: others.get(key, []) for key in ranked_ids if key not in grouped}
 
-    def _read(self, session: Session, document_ids: Sequence[int]) -> None:
+    def _read(self, session: Session, document_ids: set[int]) -> None:
         if len(self._reports) > _MOST_REMEMBERED:
             self._reports.clear()
             self._statistics = None
-        unread = [document_id for document_id in document_ids if document_id not in self._reports]
-        if not unread:
-            return
-        query = select(StoredDocument).where(col(StoredDocument.id).in_(unread))
+        for unread in chunks(sorted(document_ids.difference(self._reports)), MOST_COMPARED):
+            self._remember(session, unread)
+
+    def _remember(self, session: Session, document_ids: Sequence[int]) -> None:
+        query = select(StoredDocument).where(col(StoredDocument.id).in_(document_ids))
         lead = func.substr(StoredDocument.text, 1, LEAD_CHARACTERS).label("lead")
         names = ("id", "title", "language", "paper", "published", "received_at")
         columns = [getattr(StoredDocument, name) for name in names]
@@ -67,3 +78,7 @@ class EventFinder:
         for row, words in zip(rows, texts, strict=True):
             time = row.published or row.received_at
             self._reports[row.id] = report_of(Vector(words, statistics), time)
+
+
+def _compared(ranked_ids: Sequence[int]) -> Sequence[int]:
+    return ranked_ids[:MOST_COMPARED] if len(ranked_ids) > 1 else ()

@@ -170,8 +170,8 @@ def entries(
     ranked = query.order_by(ranking, BEST, col(InboxRow.document_id).desc())
     found = session.exec(ranked.limit(limit).offset(offset)).all()
     document_ids = [document.id for _, document, _ in found]
-    matches = _matches_by_document(session, user_id, document_ids)
-    sightings = _sightings_by_document(session, document_ids)
+    matches = matches_by_document(session, user_id, document_ids)
+    sightings = sightings_by_document(session, document_ids)
     listed = []
     for row, document, source in found:
         elsewhere = {
@@ -220,7 +220,7 @@ _SIGHTINGS = (
 )
 
 
-def _matches_by_document(
+def matches_by_document(
     session: Session, user_id: int, document_ids: list[int]
 ) -> defaultdict[int, dict[str, StoredMatch]]:
     matches: defaultdict[int, dict[str, StoredMatch]] = defaultdict(dict)
@@ -232,7 +232,7 @@ def _matches_by_document(
     return matches
 
 
-def _sightings_by_document(
+def sightings_by_document(
     session: Session, document_ids: list[int]
 ) -> defaultdict[int, list[Row[Any]]]:
     sightings: defaultdict[int, list[Row[Any]]] = defaultdict(list)

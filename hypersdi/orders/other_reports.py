@@ -4,22 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from hypersdi.collection.documents import shown_title
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import InboxRow
 from hypersdi.store.tables.sources import Source
-
-_LISTED = (
-    select(StoredDocument, Source.name)
-    .select_from(StoredDocument)
-    .join(InboxRow)
-    .join(Source)
-    .where(col(InboxRow.document_id).in_(bindparam("document_ids")))
-    .where(InboxRow.user_id == bindparam("owner_id"))
-)
 
 
 class OtherReport(NamedTuple):
@@ -35,8 +25,11 @@ def other_reports(
 ) -> dict[int, list[OtherReport]]:
     """Describes the documents of an inbox that `events` lists under the id of each best report."""
     document_ids = list(chain.from_iterable(events.values()))
-    values = {"owner_id": owner_id, "document_ids": document_ids}
-    rows = session.exec(_LISTED, params=values) if document_ids else ()
+    query = (
+        select(StoredDocument, Source.name).select_from(StoredDocument).join(InboxRow).join(Source)
+    )
+    is_listed = col(InboxRow.document_id).in_(document_ids) & (col(InboxRow.user_id) == owner_id)
+    rows = session.exec(query.where(is_listed)) if document_ids else ()
     found = {
         stored.id: OtherReport(stored.id, shown_title(stored), stored.language, stored.url, source)
         for stored, source in rows

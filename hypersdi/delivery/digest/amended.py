@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import bindparam
 from sqlmodel import Session, and_, col, select, update
 
 from hypersdi.formats.text import heading
@@ -17,11 +16,6 @@ from hypersdi.text.statuses import LABELS, STATUSES, unmarked
 UNTOLD = (col(InboxRow.untold_status).in_(LABELS), ~and_(*UNSENT))
 """The conditions that a person was sent a paper, or rated it, and has not heard its status."""
 _MOST_IN_A_DIGEST = 25
-_UNTOLD_PAPERS = (
-    select(InboxRow, StoredDocument)
-    .join(StoredDocument)
-    .where(InboxRow.user_id == bindparam("user_id"), *UNTOLD)
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +35,7 @@ class AmendedPaper:
 
 def untold_papers(session: Session, user_id: int) -> list[AmendedPaper]:
     """Lists what a person's next digest has to tell, the gravest first."""
+    query = select(InboxRow, StoredDocument).join(StoredDocument)
     papers = [
         AmendedPaper(
             document_id=stored.id,
@@ -51,7 +46,7 @@ def untold_papers(session: Session, user_id: int) -> list[AmendedPaper]:
             notice_url=stored.notice_url,
             matched_at=row.matched_at,
         )
-        for row, stored in session.exec(_UNTOLD_PAPERS, params={"user_id": user_id})
+        for row, stored in session.exec(query.where(InboxRow.user_id == user_id, *UNTOLD))
     ]
     papers.sort(key=lambda paper: (-STATUSES.index(paper.status), paper.document_id))
     return papers[:_MOST_IN_A_DIGEST]

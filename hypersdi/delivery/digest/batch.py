@@ -12,6 +12,7 @@ from hypersdi.delivery.digest.composer import Composer
 from hypersdi.delivery.digest.draft import ROWS_AT_ONCE, Draft, claim_overflow, store_draft
 from hypersdi.delivery.digest.failures import record_recovery
 from hypersdi.delivery.digest.turn import Turn, turn_of
+from hypersdi.delivery.digest.unsent import users_with_extras
 from hypersdi.errors import ConflictError
 from hypersdi.store import locks
 from hypersdi.store.database import is_sqlite
@@ -45,8 +46,10 @@ class BatchComposer:
     def _turns(self, session: Session, user_ids: Sequence[int]) -> Iterator[Turn]:
         settings = self._installation.settings
         in_hand = [each for each in user_ids if _take_in_hand(session, each, wait=self._everything)]
+        with_extras = users_with_extras(session, in_hand)
         for user in session.exec(_users(in_hand)).all():
-            turn = turn_of(session, user, settings, self._now, self._everything)
+            has_extras = user.id in with_extras
+            turn = turn_of(session, user, settings, self._now, self._everything, has_extras)
             if turn:
                 yield turn
 
@@ -54,7 +57,7 @@ class BatchComposer:
         """Returns the digests that are ready to be stored, by the ids of their users."""
         composer = self._composer
         mailed = [turn for turn in turns if turn.is_mailed]
-        choices = [composer.choose(session, turn.user.id, turn.candidates) for turn in mailed]
+        choices = composer.choose_each(session, {turn.user.id: turn.candidates for turn in mailed})
         digests = [self._digest(turn) for turn in mailed]
         composer.number(digests)
         drafts = {

@@ -1,9 +1,10 @@
 """Turns chosen matches into a mail. No write transaction is open while it renders."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from email.message import EmailMessage
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from sqlmodel import Session
@@ -12,9 +13,10 @@ from hypersdi.accounts.users import zone_of
 from hypersdi.collection.events import EventFinder
 from hypersdi.delivery.digest.amended import AmendedPaper
 from hypersdi.delivery.digest.draft import Draft
-from hypersdi.delivery.digest.items import DigestItem, digest_item
+from hypersdi.delivery.digest.items import DigestItem
 from hypersdi.delivery.digest.rating_page import PAGE_SIZE
 from hypersdi.delivery.digest.selection import Candidate, best_first, fair_choice
+from hypersdi.delivery.digest.stories import Stories
 from hypersdi.delivery.links import Links, PreviewLinks
 from hypersdi.delivery.message import (
     MAX_HTML_BYTES,
@@ -26,13 +28,14 @@ from hypersdi.delivery.message import (
 )
 from hypersdi.delivery.outbox import outgoing_mail
 from hypersdi.delivery.reserved_ids import reserve_ids
-from hypersdi.errors import ConflictError, InputError
-from hypersdi.orders.inbox import NEWEST, Entry, entries, event_entries
+from hypersdi.errors import InputError
+from hypersdi.orders.inbox import NEWEST, Entry, entries, matches_by_document
 from hypersdi.store.installation import Installation
 from hypersdi.store.language import stored_tokenizer
 from hypersdi.store.tables.mail import Digest
 from hypersdi.store.tables.people import User
 from hypersdi.store.transactions import background_transaction, read_transaction
+from hypersdi.text.tokenizer import Tokenizer
 
 # Further reports of an event wait with the items that had no room.
 _MOST_LINKS = 8
@@ -75,19 +78,44 @@ class Composer:
 
     def choose(self, session: Session, owner_id: int, candidates: list[Candidate]) -> Choice:
         """Picks the events that a digest has room for, among candidates of this owner's inbox."""
+        return next(self.choose_each(session, {owner_id: candidates}))
+
+    def choose_each(
+        self, session: Session, inboxes: Mapping[int, list[Candidate]]
+    ) -> Iterator[Choice]:
+        """Yields a choice for each owner's candidates, and reads each document only once."""
         tokenizer = stored_tokenizer(session)
-        by_id = {candidate.document_id: candidate for candidate in best_first(candidates)}
+        rankings = [best_first(candidates) for candidates in inboxes.values()]
+        events = self._events(session, rankings, tokenizer)
+        places = list(map(self._places, rankings, events))
+        reports = chain.from_iterable((best, *own[best]) for own in places for best in own)
+        stories = Stories(session, _ids(reports), self.settings, tokenizer)
+        for (owner_id, candidates), own in zip(inboxes.items(), places, strict=True):
+            matches = matches_by_document(session, owner_id, _ids(own))
+            items = {
+                best.document_id: stories.item(best, others, matches[best.document_id])
+                for best, others in own.items()
+            }
+            yield Choice(candidates, list(own), items)
+
+    def _events(
+        self, session: Session, rankings: list[list[Candidate]], tokenizer: Tokenizer
+    ) -> list[dict[int, list[int]]]:
+        ranked_ids = [_ids(ranked) for ranked in rankings]
         if self._shows_other_reports:
-            events = self._event_finder(tokenizer).group(session, list(by_id))
-        else:
-            events = {document_id: [] for document_id in by_id}
+            return self._event_finder(tokenizer).group_each(session, ranked_ids)
+        return [{document_id: [] for document_id in own} for own in ranked_ids]
+
+    def _places(
+        self, candidates: list[Candidate], events: dict[int, list[int]]
+    ) -> dict[Candidate, list[Candidate]]:
+        """Returns the best report of each event that gets a place, with those linked under it."""
+        by_id = {candidate.document_id: candidate for candidate in candidates}
         chosen = fair_choice([by_id[best] for best in events], self.settings.digest_items)
-        shown = {each.document_id: events[each.document_id][:_MOST_LINKS] for each in chosen}
-        found = event_entries(session, owner_id, shown)
-        if len(found) < len(chosen):
-            raise ConflictError
-        items = {entry.document.id: digest_item(entry, self.settings, tokenizer) for entry in found}
-        return Choice(candidates, chosen, items)
+        return {
+            best: [by_id[other] for other in events[best.document_id][:_MOST_LINKS]]
+            for best in chosen
+        }
 
     def number(self, digests: Sequence[Digest]) -> None:
         """Gives digests the ids that their links need. Nobody sees one until it is stored."""
@@ -156,7 +184,11 @@ class Composer:
 
 def as_candidate(entry: Entry) -> Candidate:
     first_order = next(iter(entry.matches), "")
-    return Candidate(entry.document.id, first_order, entry.source, entry.row.chance)
+    return Candidate(entry.document.id, first_order, entry.source, entry.row.chance, entry.verdict)
+
+
+def _ids(candidates: Iterable[Candidate]) -> list[int]:
+    return [candidate.document_id for candidate in candidates]
 
 
 def _sections(chosen: list[Candidate], items: dict[int, DigestItem]) -> dict[str, list[DigestItem]]:

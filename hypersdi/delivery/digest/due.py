@@ -7,11 +7,10 @@ from datetime import datetime
 
 from sqlmodel import col, select
 
-from hypersdi.delivery.digest.amended import UNTOLD
 from hypersdi.delivery.digest.batch import BatchComposer
 from hypersdi.delivery.digest.draft import ATTEMPTS
 from hypersdi.delivery.digest.failures import has_just_failed, record_failure
-from hypersdi.delivery.digest.unsent import UNMAILED
+from hypersdi.delivery.digest.unsent import UNTOLD_READERS, WATCHERS
 from hypersdi.delivery.schedule import IMMEDIATE
 from hypersdi.errors import ConflictError, StoreError, describe
 from hypersdi.orders.inbox import UNSENT
@@ -19,12 +18,9 @@ from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.orders import InboxRow, StandingOrder
 from hypersdi.store.tables.people import Membership, User
-from hypersdi.store.tables.reading import PageChange, Watch
 from hypersdi.store.transactions import read_transaction
 
 USERS_AT_ONCE = 20
-_WATCHERS = select(Watch.user_id).join(PageChange).where(UNMAILED)
-_UNTOLD_READERS = select(InboxRow.user_id).where(*UNTOLD).correlate(None)
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +35,7 @@ def due_users(installation: Installation, now: datetime) -> list[int]:
     owners = immediate_users.union(immediate_orders)
     members = select(Membership.user_id).where(col(Membership.group_id).in_(owners))
     unsent = select(InboxRow.user_id).where(InboxRow.user_id == User.id, *UNSENT)
-    has_news = unsent.exists() | col(User.id).in_(_WATCHERS) | col(User.id).in_(_UNTOLD_READERS)
+    has_news = unsent.exists() | col(User.id).in_(WATCHERS) | col(User.id).in_(UNTOLD_READERS)
     users = select(User.id).where(~has_just_failed(now))
     with read_transaction(installation) as session:
         due = set(session.exec(users.where(User.next_digest_at <= now)))
@@ -52,8 +48,8 @@ def waiting_users(installation: Installation) -> list[int]:
     """Lists the users who have anything unsent, whatever their schedule."""
     with read_transaction(installation) as session:
         waiting = set(session.exec(select(InboxRow.user_id).where(*UNSENT).distinct()))
-        waiting.update(session.exec(_WATCHERS))
-        waiting.update(session.exec(_UNTOLD_READERS))
+        waiting.update(session.exec(WATCHERS))
+        waiting.update(session.exec(UNTOLD_READERS))
     return sorted(waiting)
 
 

@@ -1,6 +1,6 @@
 """A matched document as a digest or a page shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -12,6 +12,7 @@ from hypersdi.formats.feeds.journal import own_text
 from hypersdi.orders.inbox import Entry
 from hypersdi.orders.other_reports import OtherReport
 from hypersdi.settings import Settings
+from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import StoredMatch
 from hypersdi.text.snippet import Piece, marked, snippet
 from hypersdi.text.tokenizer import Tokenizer
@@ -43,28 +44,65 @@ class DigestItem:
     other_reports: Sequence[OtherReport]
 
 
+class Story:
+    """What everybody is shown of a document."""
+
+    def __init__(self, stored: StoredDocument, settings: Settings) -> None:
+        record = as_document(stored)
+        self._record = record
+        self._id = stored.id
+        self._status = stored.status
+        self._title = shown_title(stored)
+        self._text = own_text(record)
+        self._byline = byline(record)
+        self._full_text = full_text_links(record, settings)
+
+    def as_item(
+        self,
+        matches: dict[str, StoredMatch],
+        tokenizer: Tokenizer,
+        *,
+        source: str,
+        elsewhere: Mapping[str, str | None],
+        verdict: str | None,
+        other_reports: Sequence[OtherReport],
+    ) -> DigestItem:
+        """Shows it to one reader, with the words that matched for them."""
+        record = self._record
+        tokenizer = tokenizer.for_language(record.language)
+        terms: dict[str, float] = {}
+        for match in matches.values():
+            terms.update(_strongest_terms(match.terms))
+        return DigestItem(
+            document_id=self._id,
+            title=marked(self._title, terms, tokenizer),
+            status=self._status,
+            language=record.language,
+            snippet=snippet(self._text, terms, tokenizer),
+            byline=self._byline,
+            full_text=dict(self._full_text),
+            url=record.url,
+            source=source,
+            elsewhere=dict(islice(elsewhere.items(), _SHOWN_SOURCES)),
+            published=record.published,
+            orders=list(matches),
+            verdict=verdict,
+            matches=matches,
+            other_reports=other_reports,
+        )
+
+    def as_other_report(self, source: str) -> OtherReport:
+        record = self._record
+        return OtherReport(self._id, self._title, record.language, record.url, source)
+
+
 def digest_item(entry: Entry, settings: Settings, tokenizer: Tokenizer) -> DigestItem:
-    document = entry.document
-    record = as_document(document)
-    tokenizer = tokenizer.for_language(document.language)
-    terms: dict[str, float] = {}
-    for match in entry.matches.values():
-        terms.update(_strongest_terms(match.terms))
-    return DigestItem(
-        document_id=document.id,
-        title=marked(shown_title(document), terms, tokenizer),
-        status=document.status,
-        language=document.language,
-        snippet=snippet(own_text(record), terms, tokenizer),
-        byline=byline(record),
-        full_text=full_text_links(record, settings),
-        url=document.url,
+    return Story(entry.document, settings).as_item(
+        entry.matches,
+        tokenizer,
         source=entry.source,
-        elsewhere=dict(islice(entry.elsewhere.items(), _SHOWN_SOURCES)),
-        published=document.published,
-        orders=list(entry.matches),
+        elsewhere=entry.elsewhere,
         verdict=entry.verdict,
-        matches=entry.matches,
         other_reports=entry.other_reports,
     )
 

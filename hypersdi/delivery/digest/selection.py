@@ -14,6 +14,7 @@ class Candidate(NamedTuple):
     order: str
     source: str
     chance: float
+    verdict: str | None = None
 
 
 def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:

@@ -40,7 +40,12 @@ class Turn:
 
 
 def turn_of(
-    session: Session, user: User, settings: Settings, now: datetime, everything: bool
+    session: Session,
+    user: User,
+    settings: Settings,
+    now: datetime,
+    everything: bool,
+    has_extras: bool,
 ) -> Turn | None:
     """Reads what is due for a user. Returns None if there is nothing to send or to note."""
     zone = zone_of(user)
@@ -55,9 +60,9 @@ def turn_of(
     turn = Turn(
         user=user,
         candidates=unsent_candidates(session, user, names, due) if due else [],
-        changes=unmailed_changes(session, user) if None in due else [],
-        amended=untold_papers(session, user.id) if due else [],
-        notes=waiting_notes(session, user) if due else [],
+        changes=unmailed_changes(session, user) if has_extras and None in due else [],
+        amended=untold_papers(session, user.id) if has_extras and due else [],
+        notes=waiting_notes(session, user) if has_extras else [],
         next_digest_at=min(schedule.next_after(now, zone) for schedule in schedules.values()),
     )
     is_idle = not turn.has_news and now < user.next_digest_at and not user.digest_failed_at

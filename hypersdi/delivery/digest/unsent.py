@@ -3,15 +3,15 @@
 from collections.abc import Collection
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session, and_, col, select
 
 from hypersdi.accounts.groups import is_read_by
+from hypersdi.delivery.digest.amended import UNTOLD
 from hypersdi.delivery.digest.selection import Candidate
 from hypersdi.delivery.schedule import Schedule
 from hypersdi.delivery.timing import schedule_of
 from hypersdi.orders.inbox import UNSENT, shared_name
 from hypersdi.settings import Settings
-from hypersdi.store.database import chunks
 from hypersdi.store.tables.orders import InboxRow, StandingOrder, StoredMatch
 from hypersdi.store.tables.people import Membership, User
 from hypersdi.store.tables.reading import PageChange, Watch
@@ -19,30 +19,20 @@ from hypersdi.store.tables.sources import Source
 
 _MAX_CHANGES = 10
 UNMAILED = col(PageChange.is_mailed).is_(False)
+WATCHERS = select(Watch.user_id).join(PageChange).where(UNMAILED)
+UNTOLD_READERS = select(InboxRow.user_id).where(*UNTOLD).correlate(None)
 
 # These are built once, since building a query takes longer than running it.
-_ROWS = (
-    select(InboxRow.document_id, Source.name, InboxRow.chance)
-    .join(Source)
+_IS_NAMED_MATCH = and_(
+    col(StoredMatch.document_id) == InboxRow.document_id,
+    col(StoredMatch.order_id).in_(bindparam("order_ids")),
+)
+_ROWS_WITH_ORDERS = (
+    select(InboxRow.document_id, Source.name, InboxRow.chance, StoredMatch.order_id)
+    .join_from(InboxRow, Source)
+    .outerjoin(StoredMatch, _IS_NAMED_MATCH)
     .where(InboxRow.user_id == bindparam("user_id"), *UNSENT)
-)
-_MATCHES = (
-    select(StoredMatch.document_id, StoredMatch.order_id)
-    .where(col(StoredMatch.order_id).in_(bindparam("order_ids")))
-    .where(col(StoredMatch.document_id).in_(bindparam("document_ids")))
-    .order_by(col(StoredMatch.chance).desc())
-)
-_CHANGES = (
-    select(Watch, PageChange)
-    .join(PageChange)
-    .where(Watch.user_id == bindparam("user_id"), UNMAILED)
-    .order_by(col(PageChange.id))
-    .limit(_MAX_CHANGES)
-)
-_NOTES = (
-    select(Membership.note)
-    .where(Membership.user_id == bindparam("user_id"))
-    .order_by(col(Membership.group_id))
+    .order_by(col(StoredMatch.chance).desc(), col(StoredMatch.order_id))
 )
 _ORDERS = (
     select(StandingOrder.id, StandingOrder.name, StandingOrder.schedule, User)
@@ -58,37 +48,34 @@ def unsent_candidates(
 
     Among the `wanted`, None stands for the rows that none of the named orders matched.
     """
-    rows = session.connection().execute(_ROWS, {"user_id": user.id}).all()
-    matching = _matching_orders(session, [document_id for document_id, _, _ in rows], names)
-    candidates = []
-    for document_id, source, chance in rows:
-        order_ids = [order_id for order_id in matching.get(document_id, ()) if order_id in wanted]
-        if order_ids:
-            candidates.append(Candidate(document_id, names[order_ids[0]], source, chance))
-        elif document_id not in matching and None in wanted:
-            candidates.append(Candidate(document_id, "", source, chance))
-    return candidates
+    values = {"user_id": user.id, "order_ids": list(names)}
+    rows = session.connection().execute(_ROWS_WITH_ORDERS, values).all()
+    candidates = {}
+    for document_id, source, chance, order_id in rows:
+        if order_id in wanted and document_id not in candidates:
+            candidates[document_id] = Candidate(
+                document_id, names.get(order_id, ""), source, chance
+            )
+    return list(candidates.values())
 
 
-def _matching_orders(
-    session: Session, document_ids: list[int], order_ids: Collection[int]
-) -> dict[int, list[int]]:
-    """Maps each document to those of the orders that matched it, the best first."""
-    matching: dict[int, list[int]] = {}
-    for batch in chunks(document_ids):
-        values = {"order_ids": list(order_ids), "document_ids": batch}
-        for document_id, order_id in session.connection().execute(_MATCHES, values).all():
-            matching.setdefault(document_id, []).append(order_id)
-    return matching
+def users_with_extras(session: Session, user_ids: Collection[int]) -> set[int]:
+    """Picks out the few users who have changed pages, amended papers or notes waiting."""
+    watchers = WATCHERS.where(col(Watch.user_id).in_(user_ids))
+    readers = UNTOLD_READERS.where(col(InboxRow.user_id).in_(user_ids))
+    noted = select(Membership.user_id).where(col(Membership.note).is_not(None))
+    members = noted.where(col(Membership.user_id).in_(user_ids))
+    return set(session.scalars(watchers.union(readers, members)))
 
 
 def unmailed_changes(session: Session, user: User) -> list[tuple[Watch, PageChange]]:
-    return list(session.exec(_CHANGES, params={"user_id": user.id}))
+    changes = select(Watch, PageChange).join(PageChange).where(Watch.user_id == user.id, UNMAILED)
+    return list(session.exec(changes.order_by(col(PageChange.id)).limit(_MAX_CHANGES)))
 
 
 def waiting_notes(session: Session, user: User) -> list[str]:
-    notes = session.connection().scalars(_NOTES, {"user_id": user.id})
-    return [note for note in notes if note]
+    query = select(Membership.note).where(Membership.user_id == user.id)
+    return [note for note in session.exec(query.order_by(col(Membership.group_id))) if note]
 
 
 def names_and_schedules(

@@ -1,0 +1,56 @@
+"""Reads the documents of several digests at once, since readers share many of them."""
+
+from collections.abc import Collection, Sequence
+
+from sqlmodel import Session, col, select
+
+from hypersdi.delivery.digest.items import DigestItem, Story
+from hypersdi.delivery.digest.selection import Candidate
+from hypersdi.errors import ConflictError
+from hypersdi.orders.inbox import sightings_by_document
+from hypersdi.settings import Settings
+from hypersdi.store.database import chunks
+from hypersdi.store.tables.documents import StoredDocument
+from hypersdi.store.tables.orders import StoredMatch
+from hypersdi.text.tokenizer import Tokenizer
+
+_READ_AT_ONCE = 50
+
+
+class Stories:
+    """Holds nothing of any reader. It does not notice revisions, so keep it for one batch only."""
+
+    def __init__(
+        self,
+        session: Session,
+        document_ids: Collection[int],
+        settings: Settings,
+        tokenizer: Tokenizer,
+    ) -> None:
+        """Raises ConflictError if a document has been dropped."""
+        self._tokenizer = tokenizer
+        self._stories: dict[int, Story] = {}
+        wanted = sorted(set(document_ids))
+        for chunk in chunks(wanted):
+            query = select(StoredDocument).where(col(StoredDocument.id).in_(chunk))
+            for stored in session.exec(query.execution_options(yield_per=_READ_AT_ONCE)):
+                self._stories[stored.id] = Story(stored, settings)
+        if len(self._stories) < len(wanted):
+            raise ConflictError
+        self._sightings = sightings_by_document(session, wanted)
+
+    def item(
+        self, best: Candidate, others: Sequence[Candidate], matches: dict[str, StoredMatch]
+    ) -> DigestItem:
+        """Shows the best report of an event, with links to the others."""
+        sightings = self._sightings[best.document_id]
+        return self._stories[best.document_id].as_item(
+            matches,
+            self._tokenizer,
+            source=best.source,
+            elsewhere={each.name: each.url for each in sightings if each.name != best.source},
+            verdict=best.verdict,
+            other_reports=[
+                self._stories[other.document_id].as_other_report(other.source) for other in others
+            ],
+        )
