@@ -11,12 +11,12 @@ from hypersdi.text.proximity import Positions
 from hypersdi.text.terms import expression_of, key_of, split_field
 from hypersdi.text.tokenizer import LocatedTokens, Tokenizer
 
+SEARCHED_CHARACTERS = 100_000
 _WIDTH = 260
 # What a passage keeps in front of its first hit, if the sentence begins too far back.
 _LEAD = 70
 _LONGEST_RUN_UP = 200
 _LONGEST_SENTENCE = 1000
-_SEARCHED_CHARACTERS = 100_000
 _MOST_CANDIDATES = 200
 _REMEMBERED_STORIES = 750
 _LONGEST_REMEMBERED = 6000
@@ -73,7 +73,7 @@ def snippet(text: str, terms: Mapping[str, float], tokenizer: Tokenizer) -> list
 
 def _lines(text: str) -> str:
     """Puts each paragraph on one line."""
-    paragraphs = map(str.split, _PARAGRAPH_BREAK.split(text[:_SEARCHED_CHARACTERS]))
+    paragraphs = map(str.split, _PARAGRAPH_BREAK.split(text[:SEARCHED_CHARACTERS]))
     return "\n".join(map(" ".join, filter(None, paragraphs)))
 
 

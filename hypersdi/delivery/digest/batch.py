@@ -48,8 +48,14 @@ class BatchComposer:
         in_hand = [each for each in user_ids if _take_in_hand(session, each, wait=self._everything)]
         with_extras = users_with_extras(session, in_hand)
         for user in session.exec(_users(in_hand)).all():
-            has_extras = user.id in with_extras
-            turn = turn_of(session, user, settings, self._now, self._everything, has_extras)
+            turn = turn_of(
+                session,
+                user,
+                settings,
+                self._now,
+                everything=self._everything,
+                has_extras=user.id in with_extras,
+            )
             if turn:
                 yield turn
 

@@ -14,7 +14,7 @@ from hypersdi.orders.other_reports import OtherReport
 from hypersdi.settings import Settings
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import StoredMatch
-from hypersdi.text.snippet import Piece, marked, snippet
+from hypersdi.text.snippet import SEARCHED_CHARACTERS, Piece, marked, snippet
 from hypersdi.text.tokenizer import Tokenizer
 
 _SHOWN_TERMS = 5
@@ -49,11 +49,13 @@ class Story:
 
     def __init__(self, stored: StoredDocument, settings: Settings) -> None:
         record = as_document(stored)
-        self._record = record
         self._id = stored.id
         self._status = stored.status
+        self._language = stored.language
+        self._url = stored.url
+        self._published = stored.published
         self._title = shown_title(stored)
-        self._text = own_text(record)
+        self._text = own_text(record)[:SEARCHED_CHARACTERS]
         self._byline = byline(record)
         self._full_text = full_text_links(record, settings)
 
@@ -68,8 +70,7 @@ class Story:
         other_reports: Sequence[OtherReport],
     ) -> DigestItem:
         """Shows it to one reader, with the words that matched for them."""
-        record = self._record
-        tokenizer = tokenizer.for_language(record.language)
+        tokenizer = tokenizer.for_language(self._language)
         terms: dict[str, float] = {}
         for match in matches.values():
             terms.update(_strongest_terms(match.terms))
@@ -77,14 +78,14 @@ class Story:
             document_id=self._id,
             title=marked(self._title, terms, tokenizer),
             status=self._status,
-            language=record.language,
+            language=self._language,
             snippet=snippet(self._text, terms, tokenizer),
             byline=self._byline,
-            full_text=dict(self._full_text),
-            url=record.url,
+            full_text=self._full_text,
+            url=self._url,
             source=source,
             elsewhere=dict(islice(elsewhere.items(), _SHOWN_SOURCES)),
-            published=record.published,
+            published=self._published,
             orders=list(matches),
             verdict=verdict,
             matches=matches,
@@ -92,8 +93,7 @@ class Story:
         )
 
     def as_other_report(self, source: str) -> OtherReport:
-        record = self._record
-        return OtherReport(self._id, self._title, record.language, record.url, source)
+        return OtherReport(self._id, self._title, self._language, self._url, source)
 
 
 def digest_item(entry: Entry, settings: Settings, tokenizer: Tokenizer) -> DigestItem:

@@ -44,10 +44,14 @@ def turn_of(
     user: User,
     settings: Settings,
     now: datetime,
+    *,
     everything: bool,
     has_extras: bool,
 ) -> Turn | None:
-    """Reads what is due for a user. Returns None if there is nothing to send or to note."""
+    """Reads what is due for a user. Returns None if there is nothing to send or to note.
+
+    Without `has_extras`, it does not look for changed pages, amended papers or notes.
+    """
     zone = zone_of(user)
     names, schedules = names_and_schedules(session, user, settings)
     due = [

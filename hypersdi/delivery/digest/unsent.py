@@ -53,9 +53,8 @@ def unsent_candidates(
     candidates = {}
     for document_id, source, chance, order_id in rows:
         if order_id in wanted and document_id not in candidates:
-            candidates[document_id] = Candidate(
-                document_id, names.get(order_id, ""), source, chance
-            )
+            order = names.get(order_id, "")
+            candidates[document_id] = Candidate(document_id, order, source, chance)
     return list(candidates.values())
 
 
