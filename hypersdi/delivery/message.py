@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from email.header import Header
-from email.headerregistry import AddressHeader, UnstructuredHeader
+from email.headerregistry import AddressHeader, BaseHeader, HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
 from email.policy import SMTP, EmailPolicy
 from email.utils import format_datetime, make_msgid, parseaddr
-from functools import cache
+from functools import cache, lru_cache
 
 from hypersdi.delivery.digest.amended import AmendedPaper
 from hypersdi.delivery.digest.items import DigestItem
@@ -25,11 +25,21 @@ MAX_HTML_BYTES = 88_000
 """Gmail hides what lies beyond about 100 KB."""
 _SUBJECT = "digest-subject.txt"
 _BODIES = ("digest.txt", "digest.html")
-_BODY_POLICY = SMTP.clone(cte_type="7bit")
 # No quoted-printable text can hold an equals sign before an underscore.
 _ALTERNATIVES = 'multipart/alternative; boundary="=_digest"'
 _LONGEST_LINE = 998
 _LONGEST_ENCODED_LINE = 76
+
+
+class _HeaderClasses(HeaderRegistry):
+    """Keeps the class of each header, which `email` would make anew at every use."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._class_of = lru_cache(super().__getitem__)
+
+    def __getitem__(self, name: str) -> type[BaseHeader]:
+        return self._class_of(name)
 
 
 class _HeaderPolicy(EmailPolicy):
@@ -52,6 +62,7 @@ class _HeaderPolicy(EmailPolicy):
         return f"{name}: {folded}\r\n".encode()
 
 
+_BODY_POLICY = SMTP.clone(cte_type="7bit", header_factory=_HeaderClasses())
 _HEADER_POLICY = _HeaderPolicy(linesep="\r\n", cte_type="7bit", max_line_length=_LONGEST_LINE)
 
 
@@ -92,11 +103,11 @@ def render_digest(digest: DigestContent, settings: Settings) -> EmailMessage:
     text, html = (_render_part(name, digest, settings) for name in _BODIES)
     message = _addressed(digest.recipient, subject, digest.date, settings)
     message["List-Unsubscribe"] = f"<{digest.unsubscribe_url}>"
-    message["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    _add_common(message, "List-Unsubscribe-Post", "List-Unsubscribe=One-Click")
     if digest.reply_to:
         message["Reply-To"] = digest.reply_to
-    message["MIME-Version"] = "1.0"
-    message["Content-Type"] = _header("Content-Type", _ALTERNATIVES)
+    _add_common(message, "MIME-Version", "1.0")
+    _add_common(message, "Content-Type", _ALTERNATIVES)
     message.set_payload([_text_part(text, "plain"), _text_part(html, "html")])
     return message
 
@@ -140,15 +151,19 @@ def message_bytes(message: EmailMessage) -> bytes:
 def _text_part(text: str, subtype: str) -> EmailMessage:
     """Does what `set_content` would, with the encoder that is written in C."""
     part = EmailMessage(_BODY_POLICY)
-    part["Content-Type"] = _header("Content-Type", f'text/{subtype}; charset="utf-8"')
-    part["Content-Transfer-Encoding"] = _header("Content-Transfer-Encoding", "quoted-printable")
+    _add_common(part, "Content-Type", f'text/{subtype}; charset="utf-8"')
+    _add_common(part, "Content-Transfer-Encoding", "quoted-printable")
     part.set_payload(b2a_qp(b"\n".join([*text.encode().splitlines(), b""])).decode())
     return part
 
 
+def _add_common(message: EmailMessage, name: str, value: str) -> None:
+    """Adds a header that many mails have in common, and parses it only once."""
+    message[name] = _parsed_header(name, value)
+
+
 @cache
-def _header(name: str, value: str) -> str:
-    """Parses a header that many mails share only once."""
+def _parsed_header(name: str, value: str) -> str:
     header: str = _BODY_POLICY.header_factory(name, value)
     return header
 
@@ -161,15 +176,15 @@ def _encoded(name: str, text: str) -> str:
 
 def _addressed(recipient: str, subject: str, date: datetime, settings: Settings) -> EmailMessage:
     message = EmailMessage(_BODY_POLICY)
-    message["From"] = settings.mail_from
+    _add_common(message, "From", settings.mail_from)
     message["To"] = recipient
     # A title that holds an encoded word would be decoded here, line breaks and all.
     message["Subject"] = subject.replace("=?", "= ?")
     message["Date"] = format_datetime(date)
     _, sender = parseaddr(settings.mail_from)
     message["Message-ID"] = make_msgid(domain=sender.rpartition("@")[2])
-    message["Auto-Submitted"] = "auto-generated"
-    message["X-Auto-Response-Suppress"] = "OOF, AutoReply"
+    _add_common(message, "Auto-Submitted", "auto-generated")
+    _add_common(message, "X-Auto-Response-Suppress", "OOF, AutoReply")
     return message
 
 
