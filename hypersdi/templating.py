@@ -1,7 +1,8 @@
 """Jinja, set up once for mail and pages."""
 
 import re
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def templates(home: Path) -> Environment:
         counted=counted, how_long=how_long, sentence=sentence, shortened=shortened, problem=_problem
     )
     environment.filters.update(isolated=isolated, language_tag=_tag, lang_and_dir=_lang_and_dir)
-    environment.filters.update(percent=percent)
+    environment.filters.update(percent=percent, plain_snippet=_plain_snippet)
     return environment
 
 
@@ -71,6 +72,18 @@ def _lang_and_dir(language: str) -> Markup:
     # An Arabic title may well begin with a name in Latin letters, which would mislead `auto`.
     direction = "rtl" if is_right_to_left(language) else "auto"
     return Markup('lang="{}" dir="{}"').format(_tag(language), direction)
+
+
+def _plain_snippet(pieces: Iterable[tuple[str, bool]], width: int) -> str:
+    """Lays a snippet out as plain text, with stars around what is marked."""
+    starred = [f"*{text}*" if is_marked else text for text, is_marked in pieces]
+    return _wrapped("".join(starred), width)
+
+
+# Readers who share an interest get the same snippets, and wrapping is slow.
+@lru_cache(maxsize=4096)
+def _wrapped(line: str, width: int) -> str:
+    return isolated(textwrap.fill(line, width))
 
 
 def _problem(message: str) -> str:
