@@ -1,10 +1,11 @@
 """The people who receive digests."""
 
+from collections.abc import Sequence
 from datetime import datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func, insert, select
 from tzlocal import get_localzone
 
 from hypersdi.errors import InputError, NotFoundError
@@ -25,6 +26,25 @@ def add_user(session: Session, email: str, now: datetime, *, is_admin: bool = Fa
     session.add(user)
     session.flush()
     return user
+
+
+def add_users(session: Session, addresses: Sequence[str], now: datetime) -> dict[str, int]:
+    """Adds those of a few people who are new, and returns the ids of all.
+
+    The caller holds `locks.ACCOUNTS`, and has the addresses from `mail_address`.
+    """
+    known = _ids_by_address(session, addresses)
+    new = [address for address in dict.fromkeys(addresses) if address not in known]
+    if not new:
+        return known
+    times = {"created_at": now, "digest_considered_at": now, "next_digest_at": now}
+    session.connection().execute(insert(User), [{"email": address, **times} for address in new])
+    return _ids_by_address(session, addresses)
+
+
+def _ids_by_address(session: Session, addresses: Sequence[str]) -> dict[str, int]:
+    query = select(User.email, User.id).where(col(User.email).in_(addresses))
+    return {str(address): user_id for address, user_id in session.exec(query)}
 
 
 def group_named(session: Session, name: str) -> User | None:

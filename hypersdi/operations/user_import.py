@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
-from hypersdi.accounts.users import add_user
+from hypersdi.accounts.users import add_users
 from hypersdi.errors import InputError, StoreError
 from hypersdi.formats.records.users import UserRow
 from hypersdi.matching.profile import Profile
@@ -16,7 +16,7 @@ from hypersdi.operations.user_import_plan import Action, ImportPlan, Step
 from hypersdi.orders import editing
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.names import OrderNames
-from hypersdi.orders.orders import QUERY, insert_order
+from hypersdi.orders.orders import QUERY, insert_orders
 from hypersdi.store import locks, variables
 from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation
@@ -100,10 +100,11 @@ def _store(
 ) -> None:
     with background_transaction(installation, locks.ACCOUNTS, locks.COLLECTION) as session:
         known.refresh(session)
+        user_ids = add_users(session, [step.row.email for step in batch], now)
+        placed = []
         for step in batch:
-            user = add_user(session, step.row.email, now)
             name = known.claim(step.row, step.profile) if step.profile else None
             if step.profile and name:
-                named = replace(step.profile, name=name)
-                insert_order(session, user, named, named, now)
+                placed.append((user_ids[step.row.email], replace(step.profile, name=name)))
+        insert_orders(session, placed, now)
         known.revision = variables.count(session, variables.ORDER_REVISION)

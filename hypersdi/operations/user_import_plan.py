@@ -122,10 +122,11 @@ def plan_import(installation: Installation, body: bytes) -> ImportPlan:
         people = _people(session, users.rows)
     new_users = sum(1 for person in people.values() if not person.exists)
     problems = dict(users.problems)
+    tokenizer = installation.tokenizer
     steps = []
     for row in users.rows:
         try:
-            steps.append(people[row.email].plan(row, installation.tokenizer))
+            steps.append(people[row.email].plan(row, tokenizer))
         except InputError as error:
             problems[row.line] = str(error)
     listed = [f"line {line}: {problems[line]}" for line in sorted(problems)]

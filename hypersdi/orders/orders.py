@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, insert, select
 
 from hypersdi.collection.documents import latest_sighting
 from hypersdi.collection.source_names import removed_source_names
@@ -63,6 +63,30 @@ def insert_order(
     session.add(order)
     session.flush()
     return order
+
+
+def insert_orders(session: Session, placed: Sequence[tuple[int, Profile]], now: datetime) -> None:
+    """Does what `insert_order` does for each owner's id and profile, with nothing learned yet."""
+    if not placed:
+        return
+    last_revision = variables.increase(session, variables.ORDER_REVISION, len(placed))
+    first_revision = last_revision - len(placed) + 1
+    catch_up_from = latest_sighting(session)
+    rows = []
+    for revision, (user_id, profile) in enumerate(placed, first_revision):
+        stored = stored_profile(session, profile)
+        rows.append(
+            {
+                "user_id": user_id,
+                "name": profile.name,
+                "created_at": now,
+                "origin": stored,
+                "learned": stored,
+                "revision": revision,
+                "catch_up_from": catch_up_from,
+            }
+        )
+    session.connection().execute(insert(StandingOrder), rows)
 
 
 def remove_order(session: Session, order: StandingOrder) -> None:
