@@ -1,5 +1,6 @@
 """The passage of a document that best shows why it matched."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
@@ -95,7 +96,7 @@ def _focus(hits: list[_Hit], terms: Mapping[str, float]) -> int:
     def passage_value(first: int) -> float:
         last = bisect_left(hits, (hits[first].start + _WIDTH - _LEAD,))
         passage_terms = {hit.term for hit in hits[first:last]}
-        return sum(terms[term] for term in passage_terms)
+        return math.fsum(terms[term] for term in passage_terms)
 
     candidates = range(min(len(hits), _MOST_CANDIDATES))
     return hits[max(candidates, key=passage_value)].start

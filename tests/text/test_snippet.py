@@ -33,3 +33,11 @@ def test_marking_loses_nothing_and_a_snippet_is_a_passage(text):
     assert "".join(piece.text for piece in snippet(text, terms, ENGLISH)).strip("… ") in " ".join(
         text.split()
     )
+
+
+def test_of_two_passages_with_the_same_terms_the_first_is_shown():
+    # Adding floats in the order of a set would make this depend on the process.
+    for number in range(200):
+        terms = {f"w{number}x{place}": 0.1 * (place + 1) for place in range(4)}
+        text = f"First {' '.join(terms)}. {'Filler here. ' * 40}Second {' '.join(reversed(terms))}."
+        assert snippet(text, terms, tokenizer_for("english"))[0].text.startswith("First")
