@@ -103,6 +103,24 @@ def inbox_milliseconds(installation: Installation, documents: int) -> float:
     return 1000 * (time.process_time() - started)
 
 
+def disk_ratio(documents: list[Document]) -> float:
+    """Returns how many times their text the documents add to a database without orders."""
+
+    def used(installation: Installation) -> int:
+        with installation.engine.connect() as connection:
+            pages, free, size = (
+                connection.exec_driver_sql(f"PRAGMA {name}").scalar_one()
+                for name in ("page_count", "freelist_count", "page_size")
+            )
+        return (pages - free) * size
+
+    with temporary_installation() as installation:
+        empty = used(installation)
+        IngestPipeline(installation).ingest(documents, NOW)
+        added = used(installation) - empty
+    return added / sum(len(f"{each.title}{each.text}".encode()) for each in documents)
+
+
 def ingest_rate(pipeline: IngestPipeline, documents: list[Document]) -> float:
     started = time.process_time()
     pipeline.ingest(documents, NOW)
@@ -144,6 +162,7 @@ def main() -> None:
         with read_transaction(installation) as session:
             stored = count_documents(session)
         print(f"An inbox page takes {inbox_milliseconds(installation, stored):.0f} ms")
+    print(f"A story takes {disk_ratio(stories[-5000:]):.1f} times its text on disk")
 
 
 if __name__ == "__main__":

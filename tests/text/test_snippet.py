@@ -40,4 +40,4 @@ def test_of_two_passages_with_the_same_terms_the_first_is_shown():
     for number in range(200):
         terms = {f"w{number}x{place}": 0.1 * (place + 1) for place in range(4)}
         text = f"First {' '.join(terms)}. {'Filler here. ' * 40}Second {' '.join(reversed(terms))}."
-        assert snippet(text, terms, tokenizer_for("english"))[0].text.startswith("First")
+        assert snippet(text, terms, ENGLISH)[0].text.startswith("First")
