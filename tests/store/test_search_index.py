@@ -1,6 +1,8 @@
 """SQLite's search index keeps no plain copy of the words, and must still forget them exactly."""
 
 import gzip
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -44,6 +46,16 @@ def test_a_revised_or_dropped_document_leaves_no_word_behind(home):
         assert terms.isdisjoint({"schiffe", "werften", "图"})
         execute(installation.engine, "DELETE FROM document WHERE id = 2")
         assert indexed(installation.engine) == first
+
+
+def test_another_program_cannot_delete_a_document_and_leave_its_words(home):
+    home.set(database_url="")
+    home.ingest(("Tide tables", "Waters are rising"))
+    with (
+        closing(sqlite3.connect(home.path / "home" / "hypersdi.sqlite")) as connection,
+        pytest.raises(sqlite3.OperationalError, match="no such function"),
+    ):
+        connection.execute("DELETE FROM document")
 
 
 @pytest.mark.parametrize("dump", RELEASES, ids=lambda path: path.name)

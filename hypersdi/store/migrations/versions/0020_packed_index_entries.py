@@ -17,14 +17,17 @@ def upgrade() -> None:
         return
     op.get_bind().connection.dbapi_connection.create_function("pack", -1, _pack)  # type: ignore[union-attr]
     op.execute(
-        "CREATE TABLE search_index_entry ("
-        "document_id INTEGER PRIMARY KEY REFERENCES document (id) ON DELETE CASCADE,"
-        " packed BLOB NOT NULL)"
+        "CREATE TABLE search_index_entry (document_id INTEGER PRIMARY KEY, packed BLOB NOT NULL)"
     )
     op.execute(f"INSERT INTO search_index_entry SELECT rowid, pack({_COLUMNS}) FROM search_index")
     _rebuild_index(", content = ''")
+    # Unlike a foreign key, it also holds in a program that has not switched those on.
     op.execute(
-        "CREATE TRIGGER unindex AFTER DELETE ON search_index_entry BEGIN"
+        "CREATE TRIGGER unindex AFTER DELETE ON document"
+        " BEGIN DELETE FROM search_index_entry WHERE document_id = old.id; END"
+    )
+    op.execute(
+        "CREATE TRIGGER unindex_words AFTER DELETE ON search_index_entry BEGIN"
         f" INSERT INTO search_index (search_index, rowid, {_COLUMNS})"
         f" VALUES ('delete', old.document_id, {_UNPACKED}); END"
     )
