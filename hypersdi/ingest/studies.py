@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
@@ -144,19 +144,25 @@ def _study(
     due: list[tuple[_Order, list[Outline]]], statistics: TermStatistics, tokenizer: Tokenizer
 ) -> dict[int, Profile]:
     """Returns the new profile of each order that has found a subject, by the order's id."""
-    students = []
-    studies = []
+    # What fails here fails again below, where it is put down to one order.
+    with suppress(Exception):
+        return _study_together(due, statistics, tokenizer)
+    learned: dict[int, Profile] = {}
     for order, samples in due:
         with _alone(order):
-            profile = numbered_profile(order)
-            studies.append(study_for(profile, samples))
-            students.append((order, profile))
-    learned = {}
-    for (order, profile), subject in zip(students, subjects_of(studies, statistics), strict=True):
-        if subject:
-            with _alone(order):
-                learned[order.id] = with_subject(profile, subject, tokenizer)
+            learned |= _study_together([(order, samples)], statistics, tokenizer)
     return learned
+
+
+def _study_together(
+    due: list[tuple[_Order, list[Outline]]], statistics: TermStatistics, tokenizer: Tokenizer
+) -> dict[int, Profile]:
+    profiles = {order.id: numbered_profile(order) for order, _ in due}
+    studies = [study_for(profiles[order.id], samples) for order, samples in due]
+    subjects = zip(profiles, subjects_of(studies, statistics), strict=True)
+    return {
+        key: with_subject(profiles[key], subject, tokenizer) for key, subject in subjects if subject
+    }
 
 
 @contextmanager
