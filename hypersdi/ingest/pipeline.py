@@ -144,7 +144,7 @@ class IngestPipeline:
         conflicts = 0
         while window := _next_window(pending, unread, min(width, self._room_in_round())):
             try:
-                plan = self._store(window, now)
+                stored, is_full = self._store(window, now)
             except LanguageChangedError:
                 raise
             except ConflictError:
@@ -160,11 +160,10 @@ class IngestPipeline:
                 if len(window) == 1:
                     pending[0] = _given_up(pending[0], error)
             else:
-                stored = len(plan.parts)
                 del pending[:stored]
                 study_between_rounds(self._installation, self._saved_statistics, self._outlines)
                 conflicts = 0
-                width = stored + stored // 4 + 1 if plan.is_full else 2 * width
+                width = stored + stored // 4 + 1 if is_full else 2 * width
                 width = min(width, _MOST_DOCUMENTS)
 
     def _room_in_round(self) -> int:
@@ -173,8 +172,8 @@ class IngestPipeline:
             return _MOST_DOCUMENTS
         return documents_left_in_round(self._saved_statistics.documents) + _SPARE_DOCUMENTS
 
-    def _store(self, window: list[Part], now: datetime) -> Plan:
-        """Stores as many of the parts as fit into one transaction."""
+    def _store(self, window: list[Part], now: datetime) -> tuple[int, bool]:
+        """Stores as many parts as fit into one transaction. Counts them, and says if it is full."""
         # A plan counts words in place, so they are worth keeping only once it has been stored.
         earlier = self._saved_statistics
         self._saved_statistics = None
@@ -193,7 +192,7 @@ class IngestPipeline:
         for reading in plan.finished:
             if reading.problem:
                 self._log_parked(reading)
-        return plan
+        return len(plan.parts), plan.is_full
 
     def _log_parked(self, reading: Reading) -> None:
         with read_transaction(self._installation) as session:

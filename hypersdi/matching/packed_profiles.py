@@ -19,7 +19,7 @@ _MAPPINGS = "terms", "sources", "trust"
 class PackedProfiles:
     """Keeps profiles by name, all but the first packed into bytes.
 
-    The bytes take a tenth of the room, and never leave the process.
+    The bytes take far less room, and never leave the process.
     """
 
     def __init__(self) -> None:

@@ -69,7 +69,7 @@ class Scorer:
         self.weights = {key: terms[label] for key, label in self.labels.items() if terms[label]}
         self.length = math.hypot(*self.weights.values()) or 1.0
         self.condition = condition_of(profile)
-        self.condition_keys = keys_by_term(terms_in(self.condition), tokenizer)
+        self.condition_keys = _keys_by_term(terms_in(self.condition), tokenizer)
         self.keys = list(self.weights | dict.fromkeys(self.condition_keys.values()))
         self.odds = Odds(profile, encoder)
         self.threshold = threshold_of(profile, self.length, self.odds)
@@ -161,11 +161,11 @@ def ranked_terms(profile: Profile) -> list[str]:
 
 def labels_by_key(profile: Profile, tokenizer: Tokenizer) -> dict[Key, str]:
     """Chooses one of the profile's terms for each key."""
-    keys = keys_by_term(ranked_terms(profile), tokenizer)
+    keys = _keys_by_term(ranked_terms(profile), tokenizer)
     return dict({key.identity: (key, term) for term, key in keys.items()}.values())
 
 
-def keys_by_term(terms: Iterable[str], tokenizer: Tokenizer) -> dict[str, Key]:
+def _keys_by_term(terms: Iterable[str], tokenizer: Tokenizer) -> dict[str, Key]:
     """Returns the key of each term, leaving out those that hold no word."""
     keys = {}
     for term in terms:

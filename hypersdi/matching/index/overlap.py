@@ -29,7 +29,8 @@ class Overlap:
         self.dots = self._totals(self._products)
         self.subject_dots = self._dots(rows.subject_parts, weights)
         self.taught_dots = self._dots(rows.taught_parts, weights)
-        self.shares_keys = np.bincount(self._pairs, minlength=len(sizes)) > 0
+        self._shared_counts = np.bincount(self._pairs, minlength=len(sizes))
+        self.shares_keys = self._shared_counts > 0
         self.meets_demands = self._dots(rows.demands, 1.0) == self.profiles["required"]
         if self.profiles["choices"].any():
             met = np.zeros(len(sizes), rows.choices.values.dtype)
@@ -38,9 +39,9 @@ class Overlap:
 
     def contributions(self, pairs: Array, scores: Array) -> list[dict[str, float]]:
         """Shares out the scores of some pairs among their terms, largest first."""
-        all_sizes = np.bincount(self._pairs, minlength=len(self.dots))
-        sizes = all_sizes.take(pairs)
-        kept = spans((all_sizes.cumsum() - all_sizes).take(pairs), sizes)
+        starts = self._shared_counts.cumsum() - self._shared_counts
+        sizes = self._shared_counts.take(pairs)
+        kept = spans(starts.take(pairs), sizes)
         products = self._products.take(kept)
         has_weight = (products != 0).nonzero()[0]
         owners = np.arange(len(pairs)).repeat(sizes).take(has_weight)

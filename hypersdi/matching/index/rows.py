@@ -9,7 +9,6 @@ import numpy as np
 from hypersdi.matching.index.columns import MOST_WAITING, Array, Column, OptionalColumn
 from hypersdi.matching.index.demands import Demands, demands_of
 from hypersdi.matching.index.term_table import NO_KEY, TermTable
-from hypersdi.matching.index.vocabulary import Vocabulary
 from hypersdi.matching.lesson import Lesson
 from hypersdi.matching.measures import MEASURES
 from hypersdi.matching.odds import Odds
@@ -87,10 +86,6 @@ class Rows:
     def _entry_columns(self) -> list[Column]:
         optional = self.subject_parts, self.taught_parts, self.demands, self.choices
         return [self.terms, self.weights, *filter(len, optional)]
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.table.vocabulary
 
     def __len__(self) -> int:
         return len(self.names)

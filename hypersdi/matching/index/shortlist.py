@@ -75,7 +75,7 @@ class _Block:
     def __init__(self, rows: Rows, first: int, end: int) -> None:
         self.first = first
         self.end = end
-        self.known_keys = len(rows.vocabulary)
+        self.known_keys = len(rows.table.vocabulary)
         profiles = rows.profiles.values[first:end]
         entries = slice(rows.start(first), rows.start(end))
         self.entries = entries.stop - entries.start
