@@ -1,0 +1,9 @@
+"""The step for language."""
+
+
+def upgrade() -> None:
+    pass
+
+
+def downgrade() -> None:
+    pass

@@ -1,0 +1,9 @@
+"""The step for orders."""
+
+
+def upgrade() -> None:
+    pass
+
+
+def downgrade() -> None:
+    pass

@@ -1,0 +1,9 @@
+"""The step for secrets."""
+
+
+def upgrade() -> None:
+    pass
+
+
+def downgrade() -> None:
+    pass

@@ -1,0 +1,9 @@
+"""The step for sources."""
+
+
+def upgrade() -> None:
+    pass
+
+
+def downgrade() -> None:
+    pass

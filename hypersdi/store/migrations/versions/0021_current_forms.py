@@ -1,0 +1,27 @@
+"""Brings what earlier releases stored into today's form, so that no other code knows the old."""
+
+from hypersdi.store.migrations.steps_0021 import (
+    analytics,
+    arrivals,
+    databases,
+    language,
+    orders,
+    secrets,
+    sources,
+    watches,
+)
+
+revision = "0021"
+down_revision = "0020"
+
+_STEPS = (language, orders, databases, sources, watches, arrivals, secrets, analytics)
+
+
+def upgrade() -> None:
+    for step in _STEPS:
+        step.upgrade()
+
+
+def downgrade() -> None:
+    for step in reversed(_STEPS):
+        step.downgrade()
