@@ -9,6 +9,7 @@ from hypersdi.errors import InputError
 
 QUERY_SLOT = "{query}"
 _SLOT = re.compile(r"\{(\w+)\}")
+_ENCODED_SLOT = re.compile(r"%7B(query|password|page|offset|cursor|since|days|email)%7D")
 _LOGIN = re.compile(r"(?<=://)([^/?#:]*)(?::([^/?#]*))?@")
 _BAD_PORT = re.compile(r"\w+://[^/]*:(?!\d*(/|$|\?))[^/\]]*(/|$)")
 _LONGEST_FOLDER_NAME = 249
@@ -39,6 +40,11 @@ def looks_like_path(text: str) -> bool:
     if text.startswith(("/", ".", "~")):
         return True
     return 0 < len(text) <= _LONGEST_FOLDER_NAME and Path(text).is_dir()
+
+
+def restore_slots(address: str) -> str:
+    """Gives slots their braces back, after an address has been percent-encoded."""
+    return _ENCODED_SLOT.sub(r"{\1}", address)
 
 
 def fill_slots(address: str, **values: object) -> str:

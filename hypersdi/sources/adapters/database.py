@@ -1,9 +1,8 @@
 """Online databases: paged answers, and searches that are filled from standing orders."""
 
 import logging
-import re
 from collections.abc import Container
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -40,9 +39,8 @@ class Database(WebKind):
 
         The cursor holds what each has brought, for which orders, and which are done.
         """
-        mapping, address = _up_to_date(read_mapping(poll.mapping), poll.address)
-        poll = replace(poll, address=address)
-        poll.fetcher.rate_limit.slow_down(urlsplit(address).hostname or "", mapping.delay)
+        mapping = read_mapping(poll.mapping)
+        poll.fetcher.rate_limit.slow_down(urlsplit(poll.address).hostname or "", mapping.delay)
         questions, problems = _questions(poll, mapping)
         round_ = _Round(poll, mapping, questions)
         for query in round_.waiting()[:_QUERIES_AT_ONCE]:
@@ -146,27 +144,6 @@ def bundled_mapping(name: str) -> str | None:
     files = {file.stem: file for file in bundled("databases").glob("*.toml")}
     file = files.get(name.strip().lower())
     return file.read_text("utf-8") if file else None
-
-
-def _up_to_date(mapping: Mapping, address: str) -> tuple[Mapping, str]:
-    """Mends an old copy of a bundled mapping, and its address. What was changed in it stays."""
-    files = {file.stem: file for file in bundled("databases").glob("released/*.toml")}
-    file = files.get(mapping.name.lower())
-    text = bundled_mapping(mapping.name)
-    if not file or not text or {"search", "error"} <= mapping.model_fields_set:
-        return mapping, address
-    released, latest = read_mapping(file.read_text("utf-8")), read_mapping(text)
-    if mapping.term != released.term or mapping.items not in (released.items, latest.items):
-        return mapping, address
-    mended = {key: new for key, new in latest if getattr(mapping, key) == getattr(released, key)}
-    own_fields = mapping.fields.items() - released.fields.items()
-    if "author" in dict(own_fields):
-        mended.pop("authors", None)
-    mended["fields"] = latest.fields | dict(own_fields)
-    if "{email}" in latest.address and "email=" not in address:
-        address += "&email={email}"
-    address = re.sub(r"\breldate=14\b", "reldate={days}", address)
-    return mapping.model_copy(update=mended), address
 
 
 def _questions(poll: Poll, mapping: Mapping) -> tuple[dict[str, _Question], dict[str, str]]:

@@ -162,8 +162,7 @@ class Search:
 
     async def _pages(self) -> AsyncIterator[Answer]:
         mapping = self._mapping
-        days = (self._today - self._since).days
-        address = fill_slots(self._poll.address, query=self._query, since=self._since, days=days)
+        address = fill_slots(self._poll.address, query=self._query)
         is_numbered = "{page}" in address or "{offset}" in address
         offset = total = 0
         cursor = mapping.first_cursor
@@ -195,7 +194,13 @@ class Search:
 
     async def _ask(self, address: str, mapping: Mapping) -> Answer:
         poll = self._poll
-        url = fill_slots(address, password=poll.login.password, email=poll.contact)
+        url = fill_slots(
+            address,
+            since=self._since,
+            days=(self._today - self._since).days,
+            password=poll.login.password,
+            email=poll.contact,
+        )
         request = Request(url=url, trusted_url=poll.typed_address)
         if mapping.post_above is not None and len(url) > mapping.post_above:
             path, _, parameters = url.partition("?")

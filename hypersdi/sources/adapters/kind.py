@@ -1,6 +1,5 @@
 """What a kind of source must say about itself. Each adapter subclasses one of these classes."""
 
-import re
 from abc import ABC, abstractmethod
 from typing import ClassVar
 from urllib.parse import quote, unquote, urlsplit
@@ -9,9 +8,7 @@ from hypersdi.errors import InputError
 from hypersdi.formats.addresses import check_host, typed_web_address
 from hypersdi.settings import Settings
 from hypersdi.sources.adapters.contract import Batch, Poll
-from hypersdi.sources.addresses import SourceAddress, split_login
-
-_ENCODED_SLOT = re.compile(r"%7B(query|password|page|offset|cursor)%7D")
+from hypersdi.sources.addresses import SourceAddress, restore_slots, split_login
 
 
 class SourceKind(ABC):
@@ -82,8 +79,7 @@ class WebKind(PolledKind):
 
     def parse_address(self, text: str, user: str = "") -> SourceAddress:
         url, user, password = split_login(text.strip(), user)
-        address = _ENCODED_SLOT.sub(r"{\1}", typed_web_address(url))
-        return SourceAddress(address, user, password)
+        return SourceAddress(restore_slots(typed_web_address(url)), user, password)
 
 
 class ServerKind(PolledKind):

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlsplit
 
@@ -32,11 +33,10 @@ def answering(site, answer):
 
 
 def add_stand_in(home, site, name):
-    """The bundled example, on loopback and without its pause between requests."""
-    text = bundled_mapping(name)
+    """The bundled mapping, with nothing changed but its host."""
+    text = re.sub(r'(?m)^(address = ")https://[^/]+', rf"\1{site.url}", bundled_mapping(name))
     mapping = read_mapping(text)
-    file = home.write("mapping.toml", text.replace(f"delay = {mapping.delay:g}", ""))
-    home.run("source", "add", f"{site.url}/{mapping.address.split('/', 3)[3]}", "--mapping", file)
+    home.run("source", "add", mapping.address, "--mapping", home.write("mapping.toml", text))
     return mapping
 
 

@@ -6,16 +6,15 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from hypersdi.assets import bundled
-from hypersdi.formats.records.mapping import read_mapping
+from tests.sources.adapters.test_database import add_stand_in
 from tests.support.home import READER
 
 RECORD = """<PubmedArticle><MedlineCitation><PMID>#</PMID>
     <Article><ArticleTitle>Trial #</ArticleTitle></Article></MedlineCitation></PubmedArticle>"""
 
 
-def add_released(home, site, name, answer):
-    """Adds a source as the first release stored it. Gives the parameters of each request."""
+def add_faulty(home, site, name, answer):
+    """Adds a bundled database. Gives the parameters of each request."""
     asked = []
 
     def respond(request):
@@ -24,10 +23,7 @@ def add_released(home, site, name, answer):
         request.answer(status, body.encode())
 
     site.fallback = respond
-    text = (bundled("databases") / "released" / f"{name}.toml").read_text()
-    mapping = read_mapping(text)
-    file = home.write("m.toml", text.replace(f"delay = {mapping.delay:g}", ""))
-    home.run("source", "add", f"{site.url}/{mapping.address.split('/', 3)[3]}", "--mapping", file)
+    add_stand_in(home, site, name)
     return asked
 
 
@@ -56,7 +52,7 @@ def test_a_failed_search_is_shown_and_costs_nothing(home, site, parameter, statu
             return status, body
         return pubmed(asked, ["41" if asked.get("term") == "asthma" else "42"])
 
-    asked = add_released(home, site, "pubmed", answer)
+    asked = add_faulty(home, site, "pubmed", answer)
     home.run("subscribe", READER, "asthma")
     home.run("subscribe", READER, "eczema")
     assert home.read_all() == ["Trial 42"]
@@ -68,7 +64,7 @@ def test_a_failed_search_is_shown_and_costs_nothing(home, site, parameter, statu
 
 def test_a_record_that_was_left_out_comes_even_when_no_longer_listed(home, site):
     ids, left_out = ["41", "42"], ["41"]
-    add_released(home, site, "pubmed", lambda asked: pubmed(asked, ids, left_out))
+    add_faulty(home, site, "pubmed", lambda asked: pubmed(asked, ids, left_out))
     home.run("subscribe", READER, "asthma")
     assert home.read_all() == ["Trial 42"]
     assert "such as 41" in home.problem()
@@ -78,7 +74,7 @@ def test_a_record_that_was_left_out_comes_even_when_no_longer_listed(home, site)
 
 
 def test_the_window_widens_after_an_outage(home, site):
-    asked = add_released(home, site, "pubmed", lambda asked: pubmed(asked, []))
+    asked = add_faulty(home, site, "pubmed", lambda asked: pubmed(asked, []))
     home.run("subscribe", READER, "asthma")
     home.poll()
     home.clock.advance(days=30)
@@ -103,7 +99,7 @@ def test_arxiv_loses_nothing_to_an_empty_page_or_a_late_paper(home, site):
             <opensearch:totalResults>{len(numbers)}</opensearch:totalResults>{entries}</feed>"""
         return 200, feed
 
-    add_released(home, site, "arxiv", answer)
+    add_faulty(home, site, "arxiv", answer)
     home.run("subscribe", READER, "solar")
     assert home.read_all() == ["No. 5", "No. 6"]
     assert "empty page after 2 of 5" in home.problem()

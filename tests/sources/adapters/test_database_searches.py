@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from hypersdi.formats.records.mapping import read_mapping
-from hypersdi.sources.adapters.database import bundled_mapping
 from tests.sources.adapters.test_database import add_stand_in, answering
 from tests.support.home import READER
 
@@ -55,13 +53,11 @@ def test_a_pasted_search_keeps_all_that_pubmed_returns(home, site, asked):
     assert "Tumour trial" in home.run("mail", "preview", READER)
 
 
-def test_a_released_copy_of_the_mapping_sends_a_long_search_by_post(home, site, asked):
-    text = bundled_mapping("pubmed")
-    released = text[: text.index("delay =")] + text[text.index("[fields]") :]
-    address = f"{site.url}/{read_mapping(text).address.split('/', 3)[3]}"
-    home.run("source", "add", address, "--mapping", home.write("m.toml", released))
+def test_a_long_search_is_sent_by_post(home, site, asked):
+    add_stand_in(home, site, "pubmed")
     search = " OR ".join(f'"a & b+{number}"[tiab]' for number in range(80))
     home.run("subscribe", READER, search)
     home.read_all()
     assert (asked[0]["method"], asked[0]["term"], asked[0]["db"]) == ("POST", search, "pubmed")
+    assert asked[0]["reldate"] == "14"
     assert len(home.titles()) == 16
