@@ -1,10 +1,10 @@
 """What a background job says about itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from hypersdi.jobs.worker import Report, Worker
+from hypersdi.jobs.worker import Release, Report, Worker
 
 
 class Stage(Enum):
@@ -35,11 +35,11 @@ class DrainingJob(_Job):
 
 @dataclass(frozen=True, kw_only=True)
 class BatchJob(_Job):
-    """Is handed the ids of some due rows, which no other job is handed meanwhile."""
+    """Is handed the ids of some due rows. A row is in one live run at a time."""
 
-    due: Callable[[Worker], Mapping[int, str]]
-    """The due ids, each with a stamp that changes once the row has had its turn."""
-    work: Callable[[Worker, list[int]], Report | None]
+    due: Callable[[Worker], list[int]]
+    work: Callable[[Worker, list[int], Release], Report | None]
+    """Holds its rows until it ends, except those that it releases earlier."""
     batch_size: int = 1
 
 

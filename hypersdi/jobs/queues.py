@@ -1,13 +1,12 @@
 """The jobs as DBOS's workflows, with a queue for each."""
 
 import logging
-from collections.abc import Iterable
 
 from dbos import DBOS, SetEnqueueOptions, WorkflowStatus
 
 from hypersdi.errors import describe
 from hypersdi.jobs.job import BatchJob, DrainingJob, Job
-from hypersdi.jobs.worker import Report, Worker
+from hypersdi.jobs.worker import Release, Report, Worker
 from hypersdi.store.database import chunks
 
 # The dispatcher wakes a queue that has work, so DBOS need hardly look by itself.
@@ -27,14 +26,14 @@ class JobQueue:
 
     def __init__(self, job: Job, worker: Worker) -> None:
         self.job = job
-        self.running: set[str | None] = set()
-        """The ids of the runs that this process is really working on."""
+        self.running: dict[str | None, set[int]] = {}
+        """The runs that this process is really working on, each with the rows it has released."""
         self._worker = worker
         self._backoff_seconds = 1
 
         @DBOS.workflow(name=job.name)
-        def workflow(stamps: dict[str, str]) -> None:
-            self._run([int(row_id) for row_id in stamps])
+        def workflow(row_ids: list[int]) -> None:
+            self._run(row_ids)
 
         self._workflow = workflow
 
@@ -57,29 +56,45 @@ class JobQueue:
             return False
         key = self._worker.name if job.on_every_worker else job.name
         if all(run.deduplication_id != key for run in runs):
-            self._enqueue(key, {})
+            self._enqueue(key, [])
         return True
 
     def _enqueue_batches(self, job: BatchJob, runs: list[WorkflowStatus]) -> bool:
         if any(run.status == "ENQUEUED" for run in runs):
             return True  # What falls due meanwhile makes a fuller batch.
-        due = [(str(row_id), stamp) for row_id, stamp in job.due(self._worker).items()]
-        taken = _rows_of(runs)
-        for batch in chunks([row for row in due if row not in taken], job.batch_size):
+        # Before the tables are read, or a row that is released in between would still look due.
+        held, released = self._rows_of(runs)
+        due = job.due(self._worker)
+        for batch in chunks([row for row in due if row not in held], job.batch_size):
             # Workers that look at the same moment begin their batches with the same row.
-            self._enqueue("/".join(batch[0]), dict(batch))
+            # A run that has released that row may still be live under the row's plain key.
+            self._enqueue(f"{batch[0]}{released.get(batch[0], '')}", list(batch))
         return bool(due)
 
-    def _enqueue(self, key: str, stamps: dict[str, str]) -> None:
+    def _rows_of(self, runs: list[WorkflowStatus]) -> tuple[set[int], dict[int, str]]:
+        """Returns the rows that the runs hold, and the latest run that has released each other one.
+
+        Only a run's own process hears of a release. To any other, the row is still held.
+        """
+        held: set[int] = set()
+        released: dict[int, str] = {}
+        for run in runs:
+            (row_ids,) = run.input["args"] if run.input else ([],)
+            done = self.running.get(run.workflow_id, set()).copy()
+            held |= set(row_ids) - done
+            released |= dict.fromkeys(done, f" after {run.workflow_id}")
+        return held, released
+
+    def _enqueue(self, key: str, row_ids: list[int]) -> None:
         with SetEnqueueOptions(deduplication_id=key, duplication_policy="return-existing"):
-            DBOS.enqueue_workflow(self.job.name, self._workflow, stamps)
+            DBOS.enqueue_workflow(self.job.name, self._workflow, row_ids)
         DBOS.wake_queue(self.job.name)
 
     def _run(self, row_ids: list[int]) -> None:
         run_id = DBOS.workflow_id
-        self.running.add(run_id)
+        released = self.running[run_id] = set()
         try:
-            report = self._work(row_ids)
+            report = self._work(row_ids, released.add)
         except Exception as error:  # noqa: BLE001 - the work stays due, and is enqueued again
             self._back_off(error)
         else:
@@ -87,11 +102,11 @@ class JobQueue:
             if report and report.text:
                 log.info("%s", report.text, extra={"facts": report.counts})
         finally:
-            self.running.discard(run_id)
+            del self.running[run_id]
 
-    def _work(self, row_ids: list[int]) -> Report | None:
+    def _work(self, row_ids: list[int], release: Release) -> Report | None:
         if isinstance(self.job, BatchJob):
-            return self.job.work(self._worker, row_ids)
+            return self.job.work(self._worker, row_ids, release)
         return self.job.work(self._worker)
 
     def _back_off(self, error: Exception) -> None:
@@ -101,12 +116,3 @@ class JobQueue:
         name = self.job.name
         log.error("the %s job failed: %s", name, describe(error), extra={"facts": {"job": name}})
         self._worker.stopping.wait(seconds)
-
-
-def _rows_of(runs: Iterable[WorkflowStatus]) -> set[tuple[str, str]]:
-    rows: set[tuple[str, str]] = set()
-    for run in runs:
-        if run.input:
-            (stamps,) = run.input["args"]
-            rows.update(stamps.items())
-    return rows

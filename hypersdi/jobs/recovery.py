@@ -5,20 +5,16 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from dbos import DBOS, WorkflowStatus
-from sqlmodel import col, update
 
 from hypersdi.jobs import heartbeats
 from hypersdi.jobs.queues import JobQueue, unfinished_runs
 from hypersdi.jobs.worker import Worker
 from hypersdi.store.database import chunks
-from hypersdi.store.tables.sources import IS_REGISTERED, Crawl, Source
-from hypersdi.store.transactions import background_transaction, read_transaction
+from hypersdi.store.transactions import read_transaction
 from hypersdi.wording import counted
 
 _KEEP_FINISHED = timedelta(hours=1)
 _DELETED_AT_ONCE = 500
-_RELEASE_VERSION = "1"
-_RELEASE_QUEUES = ("polls", "steps")
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +52,7 @@ class Reaper:
         """
         suspects = {run.workflow_id for run in runs if run.executor_id == self._worker.name}
         for queue in self._queues:
-            suspects -= queue.running.copy()
+            suspects -= set(queue.running)
         dropped = suspects & self._suspects
         self._suspects = suspects
         return dropped
@@ -73,27 +69,9 @@ def drop_finished_runs() -> None:
         DBOS.delete_workflows([run.workflow_id for run in runs])
 
 
-def take_over_from_release(worker: Worker) -> None:
-    """Removes the first release's schedules, queues and runs, and makes their work due again."""
+def drop_other_versions() -> None:
+    """Clears DBOS of what this version would never run. The tables still say what is due."""
+    others = [run for run in unfinished_runs() if run.app_version != DBOS.application_version]
+    DBOS.cancel_workflows([run.workflow_id for run in others])
     for schedule in DBOS.list_schedules():
         DBOS.delete_schedule(schedule["schedule_name"])
-    for run in unfinished_runs():
-        if run.app_version == _RELEASE_VERSION:
-            _hand_back(worker, run)
-            DBOS.cancel_workflow(run.workflow_id)
-    for name in _RELEASE_QUEUES:
-        DBOS.delete_queue(name)
-
-
-def _hand_back(worker: Worker, run: WorkflowStatus) -> None:
-    """That release marked sources and crawls as taken when it enqueued them."""
-    if run.name not in ("poll", "crawl") or not run.input:
-        return
-    (taken,) = run.input["args"]
-    with background_transaction(worker.installation) as session:
-        if run.name == "poll":
-            sources = update(Source).where(IS_REGISTERED, col(Source.id).in_(taken))
-            session.exec(sources.values(next_poll_at=worker.clock()))
-        else:
-            crawl = update(Crawl).where(col(Crawl.id) == taken, col(Crawl.finished_at).is_(None))
-            session.exec(crawl.values(queued=True))

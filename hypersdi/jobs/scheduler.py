@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 
-from dbos import DBOS, DBOSPortableJSONSerializer, _workflow_commands
+from dbos import DBOS, DBOSPortableJSONSerializer
 
 from hypersdi.errors import StoreError, describe
 from hypersdi.jobs import heartbeats
@@ -15,7 +15,7 @@ from hypersdi.jobs.dispatcher import Dispatcher
 from hypersdi.jobs.job import Job
 from hypersdi.jobs.queues import JobQueue
 from hypersdi.jobs.readiness import report_stalls
-from hypersdi.jobs.recovery import Reaper, drop_finished_runs, take_over_from_release
+from hypersdi.jobs.recovery import Reaper, drop_finished_runs, drop_other_versions
 from hypersdi.jobs.worker import Worker
 from hypersdi.store.changes import ChangeDetector
 from hypersdi.store.database import connect_jobs
@@ -23,7 +23,7 @@ from hypersdi.store.postgresql import launching_alone
 from hypersdi.store.transactions import background_transaction
 
 # Runs of another version are never picked up, so this changes only with the jobs' arguments.
-_JOBS_VERSION = "2"
+_JOBS_VERSION = "3"
 _RETRY_SECONDS = 5
 _SHUTDOWN_SECONDS = 5
 # We use none of DBOS's timeouts, delays and schedules, which follow the clock wherever it is set.
@@ -94,13 +94,12 @@ def _launched(worker: Worker, jobs: Sequence[Job]) -> Iterator[list[JobQueue]]:
             "scheduler_polling_interval_sec": _UNUSED_POLLING_SECONDS,
         }
     )
-    # There is no setting for its sweep of timeouts and delays, which takes 0.5% of a core.
-    _workflow_commands._BACKGROUND_JOBS_INTERVAL_SEC = 20
     queues = [JobQueue(job, worker) for job in jobs]
+    DBOS.listen_queues([job.name for job in jobs])
     try:
         with launching_alone(worker.installation.engine):
             DBOS.launch()
-        take_over_from_release(worker)
+        drop_other_versions()
         for queue in queues:
             queue.register()
         yield queues

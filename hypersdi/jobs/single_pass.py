@@ -75,5 +75,5 @@ def _run_stage(worker: Worker, stage: Stage) -> Counter[str]:
 def _run(job: Job, worker: Worker) -> Report | None:
     if not isinstance(job, BatchJob):
         return job.work(worker)
-    row_ids = list(job.due(worker))
-    return job.work(worker, row_ids) if row_ids else None
+    row_ids = job.due(worker)
+    return job.work(worker, row_ids, lambda _: None) if row_ids else None

@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from hypersdi.delivery.channels.webhooks import announce_matches, call_due, has_unannounced
 from hypersdi.delivery.digest.due import compose_digests, due_users, waiting_users
@@ -27,6 +27,8 @@ from hypersdi.store.transactions import read_transaction
 from hypersdi.wording import counted
 
 T = TypeVar("T")
+Release: TypeAlias = Callable[[int], None]
+"""Says that a run is done with a row, which may then have its next turn in another."""
 
 
 class Report(NamedTuple):
@@ -54,27 +56,28 @@ class Worker:
         self._poller = Poller(installation, clock)
         self._filtering = threading.Lock()
 
-    def due_polls(self) -> dict[int, str]:
+    def due_polls(self) -> list[int]:
         return self._due_sources(sites=False)
 
-    def due_visits(self) -> dict[int, str]:
+    def due_visits(self) -> list[int]:
         return self._due_sources(sites=True)
 
-    def poll(self, source_ids: list[int]) -> Report:
-        failed = self._run_until_stopped(self._poller.poll(source_ids))
+    def poll(self, source_ids: list[int], release: Release) -> Report:
+        failed = self._run_until_stopped(self._poller.poll(source_ids, release))
         return Report({"polled": len(source_ids), "failed_polls": failed or 0})
 
-    def due_crawls(self) -> dict[int, str]:
+    def due_crawls(self) -> list[int]:
         with read_transaction(self.installation) as session:
             return due_crawls(session, saves=False)
 
-    def due_saves(self) -> dict[int, str]:
+    def due_saves(self) -> list[int]:
         with read_transaction(self.installation) as session:
             return due_crawls(session, saves=True)
 
-    def crawl(self, crawl_ids: list[int]) -> None:
+    def crawl(self, crawl_ids: list[int], release: Release) -> None:
         for crawl_id in crawl_ids:
             self._run_until_stopped(self._poller.crawl(crawl_id))
+            release(crawl_id)
 
     def has_round(self) -> bool:
         with read_transaction(self.installation) as session:
@@ -162,7 +165,7 @@ class Worker:
     def call(self) -> None:
         self._run_until_stopped(call_due(self.installation, self.clock))
 
-    def _due_sources(self, *, sites: bool) -> dict[int, str]:
+    def _due_sources(self, *, sites: bool) -> list[int]:
         now = None if self._ignores_schedules else self.clock()
         with read_transaction(self.installation) as session:
             return due_turns(session, now, sites=sites)

@@ -69,16 +69,21 @@ class Poller:
         self._crawler = Crawler(installation, clock)
         self._rule_loader = RuleLoader(installation.settings.home)
 
-    async def poll(self, source_ids: Sequence[int]) -> int:
-        """Polls them side by side, and returns how many failed.
+    async def poll(
+        self, source_ids: Sequence[int], on_polled: Callable[[int], None] = lambda _: None
+    ) -> int:
+        """Polls them side by side, tells of each when it is done, and returns how many failed.
 
         A fault of the database is no source's. It is raised once the others are done.
         """
+
+        async def poll_one(source_id: int) -> bool:
+            has_worked = await self._poll_one(fetcher, source_id)
+            on_polled(source_id)
+            return has_worked
+
         async with Fetcher(self._installation.settings, self.rate_limit, self._clock) as fetcher:
-            polls = {
-                asyncio.create_task(self._poll_one(fetcher, source_id)): source_id
-                for source_id in source_ids
-            }
+            polls = {asyncio.create_task(poll_one(number)): number for number in source_ids}
             running = set(polls)
             try:
                 while running:

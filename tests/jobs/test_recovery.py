@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import pytest
 from dbos import DBOS, DBOSPortableJSONSerializer
-from sqlmodel import delete, update
+from sqlmodel import delete
 
 from hypersdi.crawl.crawler import plan_crawl
 from hypersdi.crawl.policy.policies import Policy
@@ -100,7 +100,7 @@ def test_a_failing_job_keeps_its_run_while_it_backs_off_ever_longer(home):
     assert pauses[:3] == [1, 2, 4]
 
 
-def leave_runs_of_the_release(settings, crawl_id):
+def leave_runs_of_another_version(settings, crawl_id):
     engine = connect_jobs(settings.database, settings.home)
     config = {
         "name": "hypersdi",
@@ -117,9 +117,9 @@ def leave_runs_of_the_release(settings, crawl_id):
     compose = DBOS.workflow(name="compose")(lambda time, context: None)
     DBOS.listen_queues([])
     DBOS.launch()
-    DBOS.register_queue("polls")
-    DBOS.enqueue_workflow("polls", poll, [1])
-    DBOS.enqueue_workflow("polls", crawl, crawl_id)
+    DBOS.register_queue("poll")
+    DBOS.enqueue_workflow("poll", poll, [1])
+    DBOS.enqueue_workflow("poll", crawl, crawl_id)
     DBOS.apply_schedules(
         [{"schedule_name": "compose", "workflow_fn": compose, "schedule": "0 0 1 1 *"}]
     )
@@ -127,17 +127,15 @@ def leave_runs_of_the_release(settings, crawl_id):
     engine.dispose()
 
 
-def test_the_work_of_runs_that_the_release_left_is_done(home, site):
+def test_the_work_of_runs_that_another_version_left_is_done(home, site):
     site.pages["/feed.xml"] = feed(("Solar", "Roofs"))
     site.pages["/"] = page("Wind turbines")
     home.run("source", "add", f"{site.url}/feed.xml", "--kind", "feed")
     with home.open() as installation:
         now = home.clock()
         options = {"query": "wind", "pattern": "", "policy": Policy(), "limit": 1}
-        crawl_id = plan_crawl(installation, site.url, now=now, **options)
-        with write_transaction(installation) as session:
-            session.exec(update(Source).values(next_poll_at=now + timedelta(minutes=30)))
-        leave_runs_of_the_release(installation.settings, crawl_id)
+        crawl_id = plan_crawl(installation, site.url, now=now, queued=True, **options)
+        leave_runs_of_another_version(installation.settings, crawl_id)
         with scheduled(Worker(installation, home.clock)):
             eventually(lambda: sorted(home.stored()) == ["Solar", "Wind turbines"])
             assert DBOS.list_schedules() == []
@@ -148,7 +146,7 @@ def test_a_source_that_waits_for_a_slot_counts_as_late(home, site):
     home.clock.advance(minutes=20)
     has_slot = threading.Event()
 
-    def occupy(worker, _source_ids):
+    def occupy(worker, _source_ids, _release):
         has_slot.set()
         worker.stopping.wait()
 
