@@ -24,24 +24,34 @@ def move_site(backup, old, new):
 
 @pytest.fixture
 def restore(home, site):
-    """A function that restores the release's backup, and returns what was recorded of it."""
+    """A function that restores a release's backup, and returns what was recorded of it."""
 
-    def restore_backup():
-        text = recording.CONTENTS.read_text(encoding="utf-8")
+    def restore_backup(release):
+        text = (recording.STORED / f"{release}-contents.json").read_text(encoding="utf-8")
         old_site = json.loads(text)["site"]
-        backup = home.write("old.backup", gzip.decompress(recording.BACKUP.read_bytes()))
+        contents = json.loads(text.replace(old_site, site.url))
+        packed = recording.STORED / f"{release}-full.backup.gz"
+        backup = home.write("old.backup", gzip.decompress(packed.read_bytes()))
         move_site(backup, old_site, site.url)
         site.pages = dict(recording.PAGES)
+        site.fallback = recording.search
         home.set(allow_networks="127.0.0.1", retention_days=0)
+        if "secret.key" in contents:
+            home.write("home/secret.key", contents["secret.key"]).chmod(0o600)
         home.run("restore", backup)
-        return json.loads(text.replace(old_site, site.url))
+        return contents
 
     return restore_backup
 
 
+@pytest.fixture(params=recording.FORMATS)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
-def old(request, home, postgres, restore):
-    """The release's home on each database. Ask for it before `web`, which reads its secret."""
+def old(request, home, postgres, restore, release):
+    """Each release's home on each database. Ask for it before `web`, which reads its secret."""
     if request.param == "postgresql":
         home.set(database_url=postgres.new_database())
-    return restore()
+    return restore(release)

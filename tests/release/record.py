@@ -1,7 +1,7 @@
-"""Made the recorded files. It runs only in a checkout of release 0.1.0, commit 5843a7b.
+"""Stores a release's databases, and what it answers about them, in `tests/store/releases/`.
 
-Copy this folder there and run `python -m pytest tests/release/record.py`. Never record a later
-version over these files: they are the promise that later versions are held to.
+Run `pytest tests/release/record.py` once, with the code that is released. The files are never
+made anew, since every later release has to open them as they are.
 """
 
 import gzip
@@ -10,13 +10,12 @@ import re
 import sqlite3
 import time
 from contextlib import closing
-from importlib import import_module
 
-import typer
-
+from hypersdi import __version__
 from tests.release import recording
 from tests.release.recording import ADMIN, MEMBER, READER
 from tests.support.documents import mail
+from tests.support.populate import populate
 from tests.support.site import status
 from tests.support.web import serving_pages
 
@@ -25,36 +24,9 @@ BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.
 UNSTABLE = ("health", "per_week", "documents_this_week", "acceptance")
 
 
-def save(file, value):
-    file.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-
-
-def test_record_the_interface(home, web, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "300")
-    main = import_module("hypersdi.cli.main")
-    commands = {}
-
-    def note(words, command):
-        options = [each for each in command.params if each.param_type_name == "option"]
-        commands[" ".join(words)] = {
-            "flags": [flag for each in options for flag in (*each.opts, *each.secondary_opts)],
-            "arguments": recording.arguments_in(home.run(*words, "--help")),
-        }
-
-    root = typer.main.get_command(main._application(""))
-    note([], root)
-    for name in root.commands:
-        command = typer.main.get_command(main._application(name)).commands[name]
-        note([name], command)
-        for word, inner in getattr(command, "commands", {}).items():
-            note([name, word], inner)
-    description = web.visitor().get("/api/v1/openapi.json").json()
-    interface = {
-        "commands": commands,
-        "api": recording.api_operations(description),
-        "settings": list(import_module("hypersdi.settings").Settings.model_fields),
-    }
-    save(recording.INTERFACE, interface)
+def store(suffix, content):
+    with (recording.STORED / f"{__version__}{suffix}").open("xb") as file:
+        file.write(content)
 
 
 def fill(home, url):
@@ -62,6 +34,8 @@ def fill(home, url):
     visits = [f'h - - [{moment}] "GET {url}/read/{page} HTTP/1.1" 200 9' for page in (1, 2, 3)]
     log = home.write("access.log", "\n".join(visits))
     example = home.write("example.txt", "Heat pumps\n\nA compressor warms the house.")
+    mapping = home.write("mapping.toml", recording.MAPPING)
+    search = f"{url}/search?q={{query}}&from={{since}}"
     login = ("--user", "ann", "--password", "secret")
     for command in (
         ("user", "add", ADMIN, "--admin"),
@@ -70,16 +44,19 @@ def fill(home, url):
         ("source", "add", f"{url}/hill.xml", "--name", "Hill"),
         ("source", "add", f"{url}/site/", "--kind", "site", "--name", "Institute"),
         ("source", "add", "letters@example.org", "--name", "Letters"),
+        ("source", "add", search, "--mapping", mapping, "--name", "Index"),
         ("source", "add", f"{url}/gone.xml", "--name", "Gone"),
         ("subscribe", READER, "solar", "--name", "sun", "--threshold", 0),
         ("subscribe", READER, "wind", "--name", "air", "--source", "Hill=2", "--source", "Gone"),
         ("subscribe", READER, "boats", "--name", "lake", "--source", "Gone"),
         ("subscribe", READER, "heat", "--name", "warmth", "--example", example),
         ("subscribe", MEMBER, "turbines", "--name", "mills", "--source", "Valley"),
+        ("subscribe", MEMBER, "glaciers", "--name", "ice"),
         ("group", "add", "Team", READER, MEMBER, "--review"),
         ("subscribe", "Team", "+eclipse moon", "--name", "sky"),
         ("schedule", READER, "weekly friday 8:00", "--zone", "Europe/Warsaw"),
         ("watch", "add", READER, f"{url}/saved", "--selector", "main"),
+        ("watch", "add", MEMBER, f"{url}/fees"),
         ("run",),
         ("history", "import", READER, log),
         ("history", "import", MEMBER, log),
@@ -119,10 +96,21 @@ def stable(value):
     return [stable(part) for part in value] if isinstance(value, list) else value
 
 
+def test_record_a_small_database(home, site):
+    populate(home, site)
+    home.run("backup", backup := home.path / "backup")
+    store(".sqlite.gz", gzip.compress(backup.read_bytes()))
+
+
 def test_record_a_home(home, site, relay):
     home.set(allow_networks="127.0.0.1", base_url="http://sdi.example.org")
     site.pages = recording.PAGES | {"/hook": status(503)}
+    site.fallback = recording.search
     fill(home, site.url)
+    site.pages["/fees"] = recording.FEES.format(child="£5", wind=2)
+    home.run("run", "--all")
+    (line,) = home.json("watch", "lines", MEMBER)
+    home.run("watch", "silence", MEMBER, line["watch"], line["line"])
     home.run("digest", "--now")
     (*_, digest) = (each for each in relay.messages if READER in each["To"])
     html = digest.get_body(("html",)).get_content()
@@ -157,6 +145,7 @@ def test_record_a_home(home, site, relay):
         "tokens": tokens,
         "cookie": cookie,
         "webhook_secret": webhook_secret,
+        "secret.key": (home.path / "home" / "secret.key").read_text(),
         "answers": {line: stable(home.json(*line.split())) for line in questions(ids)},
         "exported": home.run("profile", "export", READER, "sun"),
     }
@@ -165,11 +154,11 @@ def test_record_a_home(home, site, relay):
     # The one change to the backup: a session would otherwise end after thirty days.
     with closing(sqlite3.connect(backup)) as connection, connection:
         connection.execute("UPDATE credential SET expires_at = '2999' || substr(expires_at, 5)")
-    recording.BACKUP.write_bytes(gzip.compress(backup.read_bytes()))
+    store("-full.backup.gz", gzip.compress(backup.read_bytes()))
     contents["relearned"] = []
     for step in ("accept", "undo"):
         home.run(step, READER, ids["Solar eclipse"])
         contents["relearned"].append(home.json("profile", "show", READER, "sun"))
     home.run("profile", "edit", READER, "warmth", "--query", "heat warm")
     contents["edited"] = home.json("profile", "show", READER, "warmth")
-    save(recording.CONTENTS, contents)
+    store("-contents.json", f"{json.dumps(contents, indent=1, ensure_ascii=False)}\n".encode())

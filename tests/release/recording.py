@@ -1,16 +1,15 @@
 """What `record.py` and the tests share: the recorded files, the site, and ways to compare."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 from tests.support.site import feed, page
 
-INTERFACE = Path(__file__).with_name("0.1.0-interface.json")
-CONTENTS = Path(__file__).with_name("0.1.0-contents.json")
-BACKUP = Path(__file__).parents[1] / "store" / "releases" / "0.1.0-full.backup.gz"
+STORED = Path(__file__).parents[1] / "store" / "releases"
+FORMATS = {"0.1.0": "0001", "0.2.0": "0020"}
+"""Each release, with the last migration that it had."""
 
 READER = "reader@example.org"
 MEMBER = "member@example.org"
@@ -21,6 +20,11 @@ STORY = (
     "expects the first of them to feed the grid before the winter term begins next year."
 )
 BEES = "Honey bees fill the hive with nectar and pollen while the queen lays her brood in wax."
+FEES = (
+    "<title>Fees</title><h1>Fees</h1><table><tr><td>Adult<td>£10<tr><td>Child<td>{child}</table>"
+    "<p>Wind at the pier: {wind} knots</p><footer>Open daily</footer>"
+)
+MAPPING = 'items = "hits"\ndelay = 0\n[fields]\nid = "key"\ntitle = "title"\n'
 PAGES = {
     "/valley.xml": feed(
         ("Solar schools", STORY),
@@ -44,12 +48,18 @@ PAGES = {
     "/read/1": page("Honey harvest", f"{BEES} Frames are spun in August."),
     "/read/2": page("Honey bees swarm", f"{BEES} Scouts look for hollow trees."),
     "/read/3": page("Honey bees in winter", f"{BEES} They huddle against frost."),
+    "/fees": FEES.format(child="£5", wind=1),
     "/hook": "Thanks",
 }
 
 
-def recorded(file):
-    return json.loads(file.read_text(encoding="utf-8"))
+def search(request, titles=("Glaciers retreat",)):
+    """Answers as a database with papers on one subject. Any other path is not found."""
+    if not request.path.startswith("/search?"):
+        return request.answer(404)
+    hits = [{"key": title, "title": title} for title in titles if "glaciers" in request.path]
+    body = json.dumps({"hits": hits}).encode()
+    return request.answer(200, body, {"Content-Type": "application/json"})
 
 
 def assert_kept(old, new, where="value"):
@@ -66,54 +76,3 @@ def assert_kept(old, new, where="value"):
         assert new == pytest.approx(old, rel=1e-4), where
     else:
         assert new == old, where
-
-
-def arguments_in(help_text):
-    """Lists the positional arguments of a usage line by shape. Nobody types their names."""
-    usage = re.search(r"Usage:.*?\[OPTIONS\](.*)", help_text)[1]
-    return [{"required": word[0] != "[", "many": "..." in word} for word in usage.split()]
-
-
-def api_operations(description):
-    """Lists what each operation of an OpenAPI description takes, needs and gives."""
-    schemas = description["components"]["schemas"]
-    return {
-        f"{method.upper()} {re.sub(r'{[^}]*}', '{}', path)}": _operation(operation, schemas)
-        for path, methods in description["paths"].items()
-        for method, operation in methods.items()
-    }
-
-
-def _operation(operation, schemas):
-    takes = {}
-    for parameter in operation.get("parameters", ()):
-        if parameter["in"] != "path":
-            takes[f"{parameter['in']} {parameter['name']}"] = parameter.get("required", False)
-    takes |= _body_keys(operation.get("requestBody", {}), "body", schemas)
-    gives = []
-    for status, response in operation["responses"].items():
-        gives += [status, *_body_keys(response, status, schemas)]
-    needs = [name for name, is_required in takes.items() if is_required]
-    return {"takes": sorted(takes), "needs": sorted(needs), "gives": sorted(gives)}
-
-
-def _body_keys(body, prefix, schemas):
-    keys = {}
-    for content in body.get("content", {}).values():
-        keys |= _keys(content.get("schema", {}), prefix, schemas)
-    return keys
-
-
-def _keys(schema, prefix, schemas):
-    """Maps the dotted path of each key in a schema to whether the key is required."""
-    if "$ref" in schema:
-        return _keys(schemas[schema["$ref"].rpartition("/")[2]], prefix, schemas)
-    keys = {}
-    for choice in schema.get("anyOf", ()):
-        keys |= _keys(choice, prefix, schemas)
-    if "items" in schema:
-        keys |= _keys(schema["items"], f"{prefix}[]", schemas)
-    for name, part in schema.get("properties", {}).items():
-        keys[f"{prefix}.{name}"] = name in schema.get("required", ())
-        keys |= _keys(part, f"{prefix}.{name}", schemas)
-    return keys

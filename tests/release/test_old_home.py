@@ -1,13 +1,14 @@
-"""A backup made by release 0.1.0 restores whole, and all that the release issued still works."""
+"""Each release's backup restores whole, and all that the release issued still works."""
 
 import hmac
 import json
 from base64 import b64decode, b64encode
+from functools import partial
 from operator import itemgetter
 
 import pytest
 
-from tests.release.recording import ADMIN, MEMBER, PAGES, READER, assert_kept
+from tests.release.recording import ADMIN, FEES, MEMBER, PAGES, READER, assert_kept, search
 from tests.support.site import feed
 
 
@@ -133,4 +134,33 @@ def test_its_sources_are_read_on_and_orders_keep_to_theirs(old, home, site, rela
     assert "lake" not in inbox["Wind and boats"]["orders"]
     assert not {"air", "lake"} & set(inbox.get("Wind again", {}).get("orders", ()))
     # The removed source had the highest id, which is not given out again.
-    assert home.json("source", "add", "post@example.org")["id"] > 5
+    highest = max(source["id"] for source in old["answers"]["source list"])
+    assert home.json("source", "add", "post@example.org")["id"] > highest + 1
+
+
+def test_its_watches_report_a_change_and_no_false_one(old, home, site):
+    def changes():
+        home.run("run", "--all")
+        return [row.passages for row in home.contents()["page_change"]][before:]
+
+    before = len(home.contents()["page_change"])
+    assert changes() == []
+    site.pages["/saved"] = PAGES["/saved"].replace("a day", "a week")
+    ((passage,),) = changes()
+    assert ["added", "week"] in passage
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_its_silenced_line_stays_silent(old, home, site):
+    site.pages["/fees"] = FEES.format(child="£6", wind=9)
+    home.run("run", "--all")
+    (passage,) = home.contents()["page_change"][-1].passages
+    assert ["added", "£6"] in passage
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_its_database_is_still_searched_for_its_orders(old, home, site):
+    site.fallback = partial(search, titles=("Glaciers retreat", "Glaciers surge"))
+    home.run("run", "--all")
+    found = [title for title in home.titles(MEMBER) if title.startswith("Glaciers")]
+    assert sorted(found) == ["Glaciers retreat", "Glaciers surge"]

@@ -1,4 +1,4 @@
-"""The Python names and arguments that release 0.1.0 documents."""
+"""The Python names and arguments that `docs/interface.md` lists."""
 
 from datetime import UTC, datetime
 

@@ -1,5 +1,5 @@
 import gzip
-from pathlib import Path
+import re
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -11,8 +11,10 @@ from hypersdi.settings import load_settings
 from hypersdi.store import database
 from hypersdi.store.migrations.runner import downgrade, upgrade
 from hypersdi.store.tables import METADATA
+from tests.release.recording import FORMATS, STORED
 
-RELEASES = sorted(Path(__file__).with_name("releases").glob("0.1.0*.sqlite.gz"))
+RELEASES = sorted(STORED.glob("*.gz"))
+FIRST_RELEASE = sorted(STORED.glob("0.1.0*.gz"))
 
 
 def reflected(engine):
@@ -32,19 +34,29 @@ def rows_of(engine):
 
 
 @pytest.fixture(params=RELEASES, ids=lambda file: file.name)
-def released(request, home):
-    """This home's database, filled as the first release would have left it."""
-    stored = home.write("stored.sqlite", gzip.decompress(request.param.read_bytes()))
+def dump(request):
+    return request.param
+
+
+@pytest.fixture
+def revision(dump):
+    return FORMATS[re.match(r"\d+\.\d+\.\d+", dump.name)[0]]
+
+
+@pytest.fixture
+def released(home, dump, revision):
+    """This home's database, filled as a release would have left it."""
+    stored = home.write("stored.sqlite", gzip.decompress(dump.read_bytes()))
     rows = rows_of(create_engine(f"sqlite:///{stored}"))
     with home.open() as installation:
         downgrade(installation.engine, "base")
     engine = database.connect(load_settings().database)
-    upgrade(engine, "0001")
+    upgrade(engine, revision)
     with Session(engine) as session, session.begin():
         for table in reflected(session.connection()):
             if rows[table.name]:
                 session.connection().execute(table.insert(), list(map(dict, rows[table.name])))
-            if table.name in NUMBERED:
+            if table.name in (*NUMBERED, "webhook_call"):
                 database.continue_ids(session, table, 5000)
     yield engine
     engine.dispose()
@@ -53,10 +65,10 @@ def released(request, home):
 NUMBERED = ("arrival", "crawl", "outgoing_mail", "person", "sighting", "source")
 
 
-def test_a_released_database_loses_nothing_on_its_way_up_and_down(released):
+def test_a_released_database_loses_nothing_on_its_way_up_and_down(released, revision):
     before = rows_of(released)
     upgrade(released)
-    downgrade(released, "0001")
+    downgrade(released, revision)
     after = rows_of(released)
     # Calls of webhooks are numbered anew on the way down.
     for rows in (before, after):
@@ -73,6 +85,14 @@ def test_no_id_is_given_out_again_after_an_upgrade(released):
 
 
 def test_a_released_database_is_upgraded_when_it_is_opened(home, released):
+    before = rows_of(released)
+    after = home.contents()
+    for table in ("person", "document", "inbox_row", "standing_order", "watch"):
+        assert len(after[table]) == len(before[table]) > 0, table
+
+
+@pytest.mark.parametrize("dump", FIRST_RELEASE, ids=lambda file: file.name)
+def test_what_the_first_release_named_is_referred_to_by_id(home, released):
     before = rows_of(released)
     after = home.contents()
     names = {source.id: source.name for source in after["source"]}
