@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from hypersdi.matching.profile import Profile
 
 __all__ = ["Document", "Filter", "HyperSDIError", "Profile"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULES = {
     "Document": "document",
