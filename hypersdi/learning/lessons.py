@@ -39,6 +39,24 @@ def without_subject(profile: Profile) -> Profile:
     return replace(profile, terms=terms, subject=NO_LESSON)
 
 
+def without_own_lessons(exported: Profile, in_force: Profile, origin: Profile) -> Profile:
+    """Takes out of an order's export what its ratings taught, which they will teach again.
+
+    Weights that were edited in the file stay, and so does all that was learned elsewhere.
+    """
+    if exported.taught != in_force.taught or in_force.taught == origin.taught:
+        return exported
+    typed = exported.typed.terms
+    terms = {}
+    for term, weight in exported.terms.items():
+        if weight != in_force.terms.get(term) or term in exported.pinned:
+            terms[term] = weight
+        elif term in origin.terms or term in typed:
+            terms[term] = origin.terms[term] if term in origin.terms else typed[term]
+    trust = origin.trust if exported.trust == in_force.trust else exported.trust
+    return replace(exported, terms=terms, trust=trust, subject=origin.subject, taught=origin.taught)
+
+
 def added(terms: Mapping[str, float], parts: Mapping[str, float]) -> dict[str, float]:
     # Rounded, so that people read 1.3 and not 1.2999999999999998.
     sums = {term: round(terms.get(term, 0.0) + part, 9) for term, part in parts.items()}

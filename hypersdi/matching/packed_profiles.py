@@ -13,7 +13,7 @@ _MOST_UNPACKED = 100_000
 _FIELDS = [field.name for field in fields(Profile)]
 _VALUES = attrgetter(*_FIELDS)
 _DEFAULTS = _VALUES(Profile(name="-", query="", terms={}))
-_MAPPINGS = "terms", "sources", "trust"
+_MAPPINGS = "terms", "sources", "trust", "ask"
 
 
 class PackedProfiles:

@@ -57,6 +57,8 @@ class Profile:
     """What that translation could not keep, in plain words."""
     cites_accepted: bool = False
     """Whether the query is rewritten as its owner accepts papers. Editing it ends that."""
+    ask: Mapping[str, bool] = field(default_factory=dict)
+    """Whether a database may be sent its words, for those of which its owner has said so."""
 
     def __post_init__(self) -> None:
         if not is_name(self.name, MAX_NAME):

@@ -42,6 +42,7 @@ def write_profile(profile: Profile) -> str:
     optional = {
         "pinned": profile.pinned,
         "sources": profile.sources,
+        "ask": profile.ask,
         "trust": profile.trust,
         "terms": {term: weight for term, weight in heaviest_first if weight != typed.get(term)},
         "subject": _lesson_values(profile.subject),
@@ -69,6 +70,7 @@ def read_profile(body: bytes, default_name: str) -> Profile:
         measure=_text(values, "measure").lower() or typed.measure,
         threshold=parse_threshold(str(values.get("threshold", typed.threshold))),
         sources=_weights(values, "sources"),
+        ask=_choices(values),
         pinned=tuple(parse_term(term) for term in _weights(values, "pinned", tables=False)),
         generosity=parse_number(str(values.get("generosity", 1)), "generosity"),
         strictness=parse_number(str(values.get("strictness", 1)), "strictness"),
@@ -76,6 +78,13 @@ def read_profile(body: bytes, default_name: str) -> Profile:
         subject=_lesson(values, "subject"),
         taught=_lesson(values, "taught"),
     )
+
+
+def _choices(values: Mapping[str, Any]) -> dict[str, bool]:
+    choices = values.get("ask", {})
+    if not isinstance(choices, dict) or not all(isinstance(it, bool) for it in choices.values()):
+        raise ProfileError('[ask] must give each database true or false, as in "PubMed" = true')
+    return choices
 
 
 def _lesson_values(lesson: Lesson) -> dict[str, Any]:

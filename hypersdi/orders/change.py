@@ -1,7 +1,7 @@
 """What someone asks of a standing order, by command, form or API."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from hypersdi.matching.profile import Profile, Threshold, require_sources
 
@@ -20,6 +20,8 @@ class OrderChange:
     threshold: Threshold | None = None
     generosity: float | None = None
     sources: Mapping[str, float] | None = None
+    ask: Mapping[str, bool | None] = field(default_factory=dict)
+    """Whether to search each of these databases. None withdraws what was said of one."""
     cites_accepted: bool = False
 
     def new_profile(self, *, from_examples: bool = False) -> Profile:
@@ -44,4 +46,17 @@ class OrderChange:
             cites_accepted=self.cites_accepted or profile.cites_accepted,
         )
         require_sources(changed)
-        return changed
+        return self._with_databases(changed)
+
+    def _with_databases(self, profile: Profile) -> Profile:
+        """An order with a list of sources asks only those on it, so one to ask is added to it."""
+        sources = dict(profile.sources)
+        if sources:
+            sources |= {name: sources.get(name, 1.0) for name in self.ask if self.ask[name]}
+        choices = {**profile.ask, **self.ask}
+        ask = {
+            name: choice
+            for name, choice in choices.items()
+            if choice is not None and (not choice or not sources or name in sources)
+        }
+        return replace(profile, sources=sources, ask=ask)

@@ -124,7 +124,9 @@ class OrderDraft(Draft):
         self.order = order
 
     def _selects_differently(self) -> bool:
-        is_changed = replace(self.origin, name=self._before.name) != self._before
+        is_changed = (
+            replace(self.origin, name=self._before.name, ask=self._before.ask) != self._before
+        )
         return is_changed or self.subject is None
 
     def _store_origin(self, session: Session, order: StandingOrder) -> None:

@@ -9,7 +9,8 @@ from sqlmodel import Session
 from hypersdi.accounts.users import add_user, find_user, user_by_id
 from hypersdi.document import Document
 from hypersdi.errors import NotFoundError
-from hypersdi.matching.profile import Profile, require_sources
+from hypersdi.learning.lessons import without_own_lessons
+from hypersdi.matching.profile import Profile
 from hypersdi.orders import orders
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.draft import Draft, OrderDraft
@@ -46,20 +47,20 @@ def import_profile(
 ) -> StandingOrder:
     """Places an order from a profile file, or replaces the order of the same name.
 
-    Learned weights in the file already hold its examples, so the stored ones are then forgotten.
+    That order keeps its ratings and, unless the file names any, the databases that it asks.
     """
-    require_sources(profile)
+    choices = OrderChange(ask=profile.ask)
     profile = replace(profile, sources=resolve_sources(installation, profile.sources.items()))
     with read_transaction(installation) as session:
         user = _known_owner(session, owner)
         order = orders.namesake(session, user.id, profile.name) if user else None
+        in_force = profile_of(session, order) if order else profile
     if not order:
-        return _place(installation, owner, profile.name, profile, (), now)
+        return _place(installation, owner, profile.name, choices.applied_to(profile), (), now)
 
     def overwrite(draft: OrderDraft) -> None:
-        if profile.terms != profile.typed.terms:
-            draft.examples.forget_all()
-        draft.rewrite(profile)
+        written = without_own_lessons(profile, in_force, draft.origin)
+        draft.rewrite(choices.applied_to(replace(written, ask=profile.ask or draft.origin.ask)))
 
     return _change(installation, order.id, overwrite)
 

@@ -98,7 +98,7 @@ def stored_profile(session: Session, profile: Profile) -> dict[str, Any]:
     """Returns a profile as a row holds it. Sources unknown here are added as removed ones."""
     ids = {
         name: str(ensure_source(session, name, SourceStatus.REMOVED))
-        for name in (*profile.sources, *profile.trust)
+        for name in _source_keys(profile)
     }
     return numbered_values(_rekeyed(profile, ids))
 
@@ -116,9 +116,13 @@ def _limited(weight: float) -> float:
 
 
 def _with_source_names(session: Session, profiles: list[Profile]) -> list[Profile]:
-    source_ids = (int(key) for profile in profiles for key in (*profile.sources, *profile.trust))
+    source_ids = (int(key) for profile in profiles for key in _source_keys(profile))
     names = {str(key): name for key, name in source_names(session, source_ids).items()}
     return [_rekeyed(profile, names) for profile in profiles]
+
+
+def _source_keys(profile: Profile) -> tuple[str, ...]:
+    return *profile.sources, *profile.trust, *profile.ask
 
 
 def _rekeyed(profile: Profile, keys: Mapping[str, str]) -> Profile:
@@ -126,4 +130,5 @@ def _rekeyed(profile: Profile, keys: Mapping[str, str]) -> Profile:
         profile,
         sources={keys[source]: weight for source, weight in profile.sources.items()},
         trust={keys[source]: factor for source, factor in profile.trust.items()},
+        ask={keys[source]: choice for source, choice in profile.ask.items()},
     )

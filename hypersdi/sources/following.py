@@ -1,5 +1,6 @@
 """Follows a whole source, a journal, an author or citations, each with a standing order."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -15,8 +16,8 @@ from hypersdi.orders import editing
 from hypersdi.orders.accepted_papers import citing_query
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.orders import orders_of, remove_order
-from hypersdi.sources.adapters.remote_query import remote_searches
 from hypersdi.sources.addresses import QUERY_SLOT
+from hypersdi.sources.asking import can_answer, searched_databases
 from hypersdi.sources.registry import make_due, source_by_id
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.orders import StandingOrder
@@ -117,11 +118,11 @@ def _follow(
 ) -> Following:
     profile = change.new_profile()
     with read_transaction(installation) as session:
-        sources = all_sources(session)
-    searched = [source for source in sources if is_searched(source) and not source.paused]
-    asked = [source for source in searched if _answers(read_mapping(source.mapping), profile)]
+        searched = [source for source in searched_databases(session) if not source.paused]
+    asked = [source for source in searched if can_answer(read_mapping(source.mapping), profile)]
     if not asked:
         raise InputError(_why_unanswered(profile))
+    change = replace(change, ask={source.name: True for source in asked})
     order = editing.place(installation, owner, change, now)
     with write_transaction(installation) as session:
         for source in asked:
@@ -129,17 +130,9 @@ def _follow(
     return Following(order, [source.name for source in asked])
 
 
-def _answers(mapping: Mapping, profile: Profile) -> bool:
-    try:
-        remote_searches(profile, mapping)
-    except InputError:
-        return False
-    return True
-
-
 def _why_unanswered(profile: Profile) -> str:
     problem = "no enabled database can be asked for that, so nothing is followed"
-    able = [key for key, mapping in _bundled_mappings().items() if _answers(mapping, profile)]
+    able = [key for key, mapping in _bundled_mappings().items() if can_answer(mapping, profile)]
     if not able:
         return problem
     return (

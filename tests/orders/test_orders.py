@@ -135,3 +135,32 @@ def test_editing_the_query_of_an_export_drops_the_old_words(home):
     edited = home.run("profile", "export", READER, "energy").replace("solar wind", "solar")
     home.run("profile", "import", READER, home.write("energy.toml", edited))
     assert home.terms("energy") == {"solar": 1, "tidal": 2}
+
+
+@pytest.fixture
+def rated(home):
+    """The order "sun" has learned from one rating. Gives its terms."""
+    home.ingest(("Solar roofs", "Panels spread"), ("Ferry times", "A new ramp"))
+    home.run("subscribe", READER, "solar", "--name", "sun")
+    home.run("accept", READER, 1)
+    return home.terms("sun")
+
+
+def test_an_imported_file_leaves_an_order_its_ratings(home, rated, web):
+    file = home.write("sun.toml", "[terms]\nsolar = 2.0")
+    home.run("profile", "import", READER, file)
+    assert home.terms("sun").keys() == rated.keys()
+    web.visitor(READER).press("/orders", "Import", files={"file": (file.name, file.read_bytes())})
+    assert home.terms("sun").keys() == rated.keys()
+    home.run("undo", READER, 1)
+    assert home.terms("sun") == {"solar": 2}
+
+
+def test_an_orders_own_export_does_not_count_its_ratings_twice(home, rated):
+    exported = home.run("profile", "export", READER, "sun")
+    home.run("profile", "import", READER, home.write("sun.toml", exported))
+    assert home.terms("sun") == rated
+    edited = exported.replace("[terms]\n", "[terms]\ntidal = 0.5\n")
+    home.run("profile", "import", READER, home.write("sun.toml", edited))
+    home.run("undo", READER, 1)
+    assert home.terms("sun") == {"solar": 1, "tidal": 0.5}

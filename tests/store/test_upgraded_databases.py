@@ -10,6 +10,8 @@ from hypersdi.formats.records.mapping import read_mapping
 from hypersdi.sources.adapters.database import bundled_mapping
 from hypersdi.store.migrations import steps_0021
 from hypersdi.store.migrations.runner import downgrade
+from tests.sources.adapters.test_database import answering
+from tests.support.home import READER
 
 BUNDLED = tomllib.loads(Path(steps_0021.__file__).with_name("mappings.toml").read_text())
 PUBMED = BUNDLED["pubmed"]
@@ -71,3 +73,16 @@ def test_two_sources_that_come_to_one_address_both_stay(home):
     new = (encoded(PUBMED["second"]["address"]), bundled_mapping("pubmed"))
     addresses = [source.address.rstrip("&") for source in upgraded(home, old, new)]
     assert addresses == [PUBMED["second"]["address"]] * 2
+
+
+def test_existing_orders_are_asked_for_as_before_and_new_ones_are_not(home, site):
+    asked = answering(site, lambda _: "<rss><channel/></rss>")
+    home.run("source", "add", f"{site.url}/?q={{query}}", "--name", "Index")
+    home.run("subscribe", READER, "+silt")
+    home.run("subscribe", READER, "+divorce", "--source", "Local files")
+    with home.open() as installation:
+        downgrade(installation.engine, "0020")
+    home.run("subscribe", READER, "+custody")
+    home.read_all()
+    assert [it["q"] for it in asked] == ["silt"]
+    assert [order["asked"] for order in home.json("profile", "list", READER)] == [["Index"], [], []]

@@ -7,7 +7,6 @@ import typer
 from hypersdi.accounts.lookup import user_named
 from hypersdi.cli.context import AsJson, Email, installed, now
 from hypersdi.cli.orders.subscribe import report_placed
-from hypersdi.cli.output import remark
 from hypersdi.errors import InputError
 from hypersdi.sources.following import follow_accepted, follow_identifier
 
@@ -37,4 +36,3 @@ def follow(
     else:
         following = follow_identifier(installation, email, *given[0], now())
     report_placed(installation, email, following.order, as_json)
-    remark(f"It is searched for in {', '.join(following.databases)}.")

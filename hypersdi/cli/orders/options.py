@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from hypersdi.errors import InputError
 from hypersdi.matching.profile import parse_number, parse_threshold
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.source_weights import resolve_sources
+from hypersdi.sources.asking import resolve_choices
 from hypersdi.store.installation import Installation
 
 Measure = Annotated[str | None, typer.Option(help="cosine (the default), dice or jaccard.")]
@@ -19,6 +21,14 @@ Sources = Annotated[
     typer.Option(
         "--source", metavar="NAME[=WEIGHT]", help="Read only this source. Repeat it for several."
     ),
+]
+Ask = Annotated[
+    list[str] | None,
+    typer.Option(metavar="DATABASE", help="Send its words to this database. It can be repeated."),
+]
+StopAsking = Annotated[
+    list[str] | None,
+    typer.Option(metavar="DATABASE", help="Send its words to this database no more."),
 ]
 
 _WEIGHTED = re.compile(r"(.+?)\s*=\s*(-?[\d.,]+)")
@@ -35,6 +45,16 @@ def order_change(
         threshold=parse_threshold(threshold) if threshold else None,
         sources=resolve_sources(installation, map(_weighted, sources)) if sources else None,
     )
+
+
+def database_choices(
+    installation: Installation, ask: list[str] | None, stop_asking: list[str] | None = None
+) -> dict[str, bool]:
+    wanted = resolve_choices(installation, dict.fromkeys(ask or (), True))
+    unwanted = resolve_choices(installation, dict.fromkeys(stop_asking or (), False))
+    if both := wanted.keys() & unwanted.keys():
+        raise InputError(f"{min(both)} is given to both --ask and --stop-asking")
+    return wanted | unwanted
 
 
 def _weighted(text: str) -> tuple[str, float]:

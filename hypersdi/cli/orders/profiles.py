@@ -10,8 +10,22 @@ import typer
 from hypersdi.accounts.lookup import user_named
 from hypersdi.assets import bundled
 from hypersdi.cli.context import AsJson, Email, OrderName, installed, now, read_file
-from hypersdi.cli.orders.options import Measure, Sources, Threshold, order_change
-from hypersdi.cli.orders.subscribe import Name, read_examples, report_placed, warn_of_surplus
+from hypersdi.cli.orders.options import (
+    Ask,
+    Measure,
+    Sources,
+    StopAsking,
+    Threshold,
+    database_choices,
+    order_change,
+)
+from hypersdi.cli.orders.subscribe import (
+    Name,
+    read_examples,
+    report_placed,
+    report_reach,
+    warn_of_surplus,
+)
 from hypersdi.cli.output import print_json, print_rows, print_table, say
 from hypersdi.cli.query import Syntax, print_briefing, read_query
 from hypersdi.collection.documents import shown_title
@@ -25,6 +39,7 @@ from hypersdi.orders.lookup import order_named
 from hypersdi.orders.misread import accept_offer, dismiss_offer, misreading_of
 from hypersdi.orders.starters import starters
 from hypersdi.query.misreading import Misreading
+from hypersdi.sources import asking
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.wording import shortened
@@ -41,11 +56,15 @@ def list_orders(context: typer.Context, email: Email, as_json: AsJson = False) -
     """List a person's standing orders."""
     installation = installed(context)
     orders = views.own_orders(installation, user_named(installation, email))
-    rows = views.describe_all(installation, orders)
+    rows = asking.describe_all(installation, orders)
     if not as_json:
         for row in rows:
             row["query"] = shortened(row["query"], _LISTED_QUERY)
     columns = ["name", "measure", "threshold", "query"]
+    if not as_json and any(row["asked"] for row in rows):
+        columns.append("asked")
+        for row in rows:
+            row["asked"] = ", ".join(row["asked"])
     states = [_state(order, row) for order, row in zip(orders, rows, strict=True)]
     if not as_json and any(state != "working" for state in states):
         columns.append("state")
@@ -59,7 +78,7 @@ def show(context: typer.Context, email: Email, name: OrderName, as_json: AsJson 
     """Show an order with all that it has learned."""
     installation = installed(context)
     order = order_named(installation, email, name)
-    described = views.describe(installation, order)
+    described = asking.describe(installation, order)
     if as_json:
         print_json(described)
         return
@@ -76,6 +95,8 @@ def show(context: typer.Context, email: Email, name: OrderName, as_json: AsJson 
     else:
         threshold = f"{learned.threshold:g}"
     say(f"{learned.name}: {learned.query}\nScored by {learned.measure}. Threshold: {threshold}.")
+    if any(reach := asking.reach_of(installation, learned)):
+        say(str(reach))
     _print_pasted(learned)
     _print_sources(learned)
     _print_terms(learned)
@@ -92,6 +113,8 @@ def edit(
     measure: Measure = None,
     threshold: Threshold = None,
     sources: Sources = None,
+    ask: Ask = None,
+    stop_asking: StopAsking = None,
     generosity: Annotated[
         float | None, typer.Option(help="Above 1 for more items, below 1 for fewer.")
     ] = None,
@@ -106,6 +129,7 @@ def edit(
     change = replace(
         change, name=rename, query=query and read_query(query), syntax=syntax, generosity=generosity
     )
+    change = replace(change, ask=database_choices(installation, ask, stop_asking))
     if all_sources:
         change = replace(change, sources={})
     before = views.written_profile(installation, order)
@@ -117,6 +141,8 @@ def edit(
         say(f"what its ratings taught. To forget those, run: {command}")
     if query or syntax:
         print_briefing(views.written_profile(installation, edited))
+    if query or syntax or sources or all_sources or change.ask:
+        report_reach(installation, email, edited)
 
 
 @profile.command(context_settings={"ignore_unknown_options": True})
@@ -229,9 +255,9 @@ def import_order(
     name: Name = None,
     as_json: AsJson = False,
 ) -> None:
-    """Place an order from a file. It replaces one of the same name."""
+    """Place an order from a file. It replaces one of the same name, whose ratings are kept."""
     installation = installed(context)
-    imported = _read(file)
+    imported = asking.with_resolved_choices(installation, _read(file))
     if name:
         imported = replace(imported, name=name)
     order = editing.import_profile(installation, email, imported, now())

@@ -1,5 +1,6 @@
 """`subscribe`: places a standing order."""
 
+import shlex
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -9,13 +10,21 @@ import typer
 
 from hypersdi.accounts.lookup import user_named
 from hypersdi.cli.context import AsJson, Email, installed, now
-from hypersdi.cli.orders.options import Measure, Sources, Threshold, order_change
+from hypersdi.cli.orders.options import (
+    Ask,
+    Measure,
+    Sources,
+    Threshold,
+    database_choices,
+    order_change,
+)
 from hypersdi.cli.output import print_json, remark, say
 from hypersdi.cli.query import Query, Syntax, print_briefing, read_query
 from hypersdi.document import Document
 from hypersdi.ingest.catch_up import catch_up
 from hypersdi.orders import editing, views
 from hypersdi.orders.teaching import surplus_warning
+from hypersdi.sources import asking
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.wording import counted
@@ -32,6 +41,7 @@ def subscribe(
     measure: Measure = None,
     threshold: Threshold = None,
     sources: Sources = None,
+    ask: Ask = None,
     examples: Annotated[
         list[Path] | None, typer.Option("--example", help="A file of wanted documents.")
     ] = None,
@@ -43,7 +53,8 @@ def subscribe(
     installation = installed(context)
     documents = read_examples(examples or [])
     change = order_change(installation, measure, threshold, sources)
-    change = replace(change, name=name, query=read_query(query), syntax=syntax)
+    choices = database_choices(installation, ask)
+    change = replace(change, name=name, query=read_query(query), syntax=syntax, ask=choices)
     order = editing.place(installation, email, change, now(), documents)
     report_placed(installation, email, order, as_json)
     warn_of_surplus(documents)
@@ -71,12 +82,23 @@ def report_placed(
     catch_up(installation, now())
     user = user_named(installation, email)
     if as_json:
-        print_json(views.describe(installation, order))
+        print_json(asking.describe(installation, order))
     else:
         matches = counted(views.match_count(installation, order), "match", "matches")
         say(f"{user.name} has the standing order {order.name!r}, with {matches} so far.")
     print_briefing(views.written_profile(installation, order))
+    report_reach(installation, user.name, order)
     if user.unsubscribed_at:
         remark(
             f"They have unsubscribed, and get no digests until: hypersdi user resume {user.name}"
         )
+
+
+def report_reach(installation: Installation, owner: str, order: StandingOrder) -> None:
+    """Says where an order's words go, and how to send them to another database."""
+    reach = asking.reach_of(installation, views.written_profile(installation, order))
+    if any(reach):
+        remark(str(reach))
+    if reach.askable:
+        words = ["hypersdi", "profile", "edit", owner, order.name, "--ask", reach.askable[0]]
+        remark(f"To ask one, run: {shlex.join(words)}")

@@ -30,7 +30,7 @@ class Database(WebKind):
     label = "a database source"
     what_happens_next = (
         "It is asked at once. Where the address has {query}, "
-        "the words of the standing orders that read it are sent there."
+        "it is sent the words of those standing orders whose owners choose it."
     )
     takes_mapping = True
 

@@ -9,6 +9,7 @@ from hypersdi.orders import editing, views
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.lookup import permitted_order
 from hypersdi.orders.source_weights import resolve_sources
+from hypersdi.sources import asking
 from hypersdi.store.installation import Installation
 from hypersdi.web.access import ApiRoute
 from hypersdi.web.api.shapes import Body, Page, Paged, SyntaxName
@@ -31,6 +32,9 @@ class Profile(BaseModel):
     generosity: float
     sources: dict[str, float]
     removed_sources: list[str] = Field(description="Those of `sources` that are no longer read.")
+    ask: dict[str, bool] = Field(description="What its owner has said of each database.")
+    asked: list[str] = Field(description="The databases that are sent its words.")
+    askable: list[str] = Field(description="The other databases that could be searched for it.")
     pinned: list[str]
     problem: str | None = Field(
         description="Why the order is set aside and matches nothing. Changing it clears this."
@@ -47,6 +51,11 @@ class ProfileChange(Body):
     sources: dict[str, float] | None = Field(
         None, description="Weights by source name. Empty means all sources."
     )
+    ask: dict[str, bool | None] = Field(
+        {},
+        description="Whether to send its words to each named database. Others stay as they are."
+        " With null, one is asked only if it is in `sources` or the search is written for it.",
+    )
 
 
 class NewProfile(ProfileChange):
@@ -57,7 +66,7 @@ class NewProfile(ProfileChange):
 def list_profiles(context: Context, user_id: Id, window: Paged) -> object:
     owner = acting_for(context.installation, context.user, user_id)
     orders = views.own_orders(context.installation, owner)
-    described = views.describe_all(context.installation, window.of(orders))
+    described = asking.describe_all(context.installation, window.of(orders))
     return window.page(described, len(orders))
 
 
@@ -67,13 +76,13 @@ def add_profile(context: Context, user_id: Id, new: NewProfile) -> object:
     owner = acting_for(context.installation, context.user, user_id)
     change = _order_change(context.installation, new)
     order = editing.place(context.installation, owner.id, change, context.now)
-    return views.describe(context.installation, order)
+    return asking.describe(context.installation, order)
 
 
 @router.get("/profiles/{order_id}", response_model=Profile)
 def get_profile(context: Context, order_id: Id) -> object:
     order = permitted_order(context.installation, context.user, order_id)
-    return views.describe(context.installation, order)
+    return asking.describe(context.installation, order)
 
 
 @router.patch("/profiles/{order_id}", response_model=Profile)
@@ -82,7 +91,7 @@ def change_profile(context: Context, order_id: Id, change: ProfileChange) -> obj
     installation = context.installation
     order = permitted_order(installation, context.user, order_id)
     edited = editing.edit(installation, order.id, _order_change(installation, change))
-    return views.describe(installation, edited)
+    return asking.describe(installation, edited)
 
 
 @router.delete("/profiles/{order_id}", status_code=204)
@@ -93,4 +102,5 @@ def remove_profile(context: Context, order_id: Id) -> None:
 
 def _order_change(installation: Installation, body: ProfileChange) -> OrderChange:
     sources = None if body.sources is None else resolve_sources(installation, body.sources.items())
-    return OrderChange(**body.model_dump(exclude={"sources"}), sources=sources)
+    ask = asking.resolve_choices(installation, body.ask)
+    return OrderChange(**body.model_dump(exclude={"sources", "ask"}), sources=sources, ask=ask)

@@ -6,9 +6,11 @@ from hypersdi.errors import InputError
 from hypersdi.matching.profile import Profile, Threshold, parse_number
 from hypersdi.orders.change import OrderChange
 from hypersdi.query.syntaxes.registry import OWN_SYNTAX, SYNTAXES
+from hypersdi.sources.asking import resolve_choices
 from hypersdi.web.context import RequestContext
 
 _MAX_STEPS = 5
+_ANSWERS = {"yes": True, "no": False}
 
 
 def read_order_form(context: RequestContext, before: Profile | None) -> OrderChange:
@@ -31,7 +33,18 @@ def read_order_form(context: RequestContext, before: Profile | None) -> OrderCha
         threshold=threshold,
         generosity=generosity,
         sources={name: _source_weight(context, name) for name in names},
+        ask=_changed_choices(context, before),
     )
+
+
+def _changed_choices(context: RequestContext, before: Profile) -> dict[str, bool | None]:
+    choices = {
+        field.removeprefix("ask:"): _ANSWERS.get(context.field(field))
+        for field in context.form
+        if field.startswith("ask:")
+    }
+    changed = {name: choice for name, choice in choices.items() if choice != before.ask.get(name)}
+    return resolve_choices(context.installation, changed)
 
 
 def _refuse_moot_fields(context: RequestContext, before: Profile, threshold: Threshold) -> None:

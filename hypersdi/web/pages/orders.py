@@ -23,6 +23,7 @@ from hypersdi.orders.ratings import store_ratings
 from hypersdi.orders.source_weights import source_choices
 from hypersdi.orders.starters import starters
 from hypersdi.orders.teaching import surplus_warning
+from hypersdi.sources import asking
 from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.web.access import MemberRoute
 from hypersdi.web.context import Context, Id, OptionalId, RequestContext, download
@@ -41,6 +42,7 @@ _BLANK = Profile(name="new", query="", terms={})
 def list_orders(context: Context, user: OptionalId = None) -> Response:
     owner = acting_for(context.installation, context.user, user)
     own, shared, counts, problems, removed = views.overview(context.installation, owner)
+    listed = [*own, *(order for _, its_orders in shared for order in its_orders)]
     return context.page(
         "orders.html",
         owner=owner,
@@ -50,6 +52,7 @@ def list_orders(context: Context, user: OptionalId = None) -> Response:
         problems=problems,
         misread={order.id for order in own if misreading_of(order)},
         removed=removed,
+        reaches=asking.reaches(context.installation, listed),
     )
 
 
@@ -89,6 +92,7 @@ def import_order(context: Context, user: OptionalId = None) -> Response:
     owner = acting_for(context.installation, context.user, user)
     name, body = context.files()[0]
     profile = read_profile(body, PurePath(name).stem)
+    profile = asking.with_resolved_choices(context.installation, profile)
     order = editing.import_profile(context.installation, owner.id, profile, context.now)
     return context.redirect(f"/orders/{order.id}", "Imported.")
 
@@ -107,7 +111,12 @@ def preview(context: Context, order: OptionalId = None) -> Response:
     owner_id = stored.user_id if stored else context.user.id
     offers = {phrase: with_phrase(profile, phrase) for phrase in found.phrases}
     return context.page(
-        "preview.html", found=found, told=briefing(profile), owner_id=owner_id, offers=offers
+        "preview.html",
+        found=found,
+        told=briefing(profile),
+        reach=asking.reach_of(installation, profile),
+        owner_id=owner_id,
+        offers=offers,
     )
 
 
@@ -227,4 +236,6 @@ def _editor(context: RequestContext, origin: Profile) -> dict[str, object]:
         "amount": steps,
         "syntaxes": syntax_choices(),
         "told": briefing(origin),
+        "databases": asking.database_names(context.installation),
+        "reach": asking.reach_of(context.installation, origin),
     }

@@ -98,8 +98,8 @@ def test_arxiv_is_asked_once_for_equal_orders(home, site):
         ),
     )
     mapping = add_stand_in(home, site, "arxiv")
-    home.run("subscribe", READER, 'solar^2 "heat pump" -crypto')
-    home.run("subscribe", "other@example.org", '"Heat Pump" Solar')
+    home.run("subscribe", READER, 'solar^2 "heat pump" -crypto', "--ask", "arxiv")
+    home.run("subscribe", "other@example.org", '"Heat Pump" Solar', "--ask", "arxiv")
     home.run("subscribe", READER, "private", "--source", "Local files")
     assert (home.read_all(), home.titles()) == (["Heat pumps"], ["Heat pumps"])
     assert [(it["search_query"], it["start"]) for it in asked] == [
@@ -125,7 +125,7 @@ def test_pubmed_gives_ids_and_then_only_the_new_records(home, site):
         return f"<PubmedArticleSet>{records}</PubmedArticleSet>"
 
     asked, mapping = answering(site, answer), add_stand_in(home, site, "pubmed")
-    home.run("subscribe", READER, "asthma")
+    home.run("subscribe", READER, "asthma", "--ask", "pubmed")
     home.read_all()
     ids.append("42")
     assert home.read_all() == ["CO2 and asthma 42"]

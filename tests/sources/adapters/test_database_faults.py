@@ -53,8 +53,8 @@ def test_a_failed_search_is_shown_and_costs_nothing(home, site, parameter, statu
         return pubmed(asked, ["41" if asked.get("term") == "asthma" else "42"])
 
     asked = add_faulty(home, site, "pubmed", answer)
-    home.run("subscribe", READER, "asthma")
-    home.run("subscribe", READER, "eczema")
+    home.run("subscribe", READER, "asthma", "--ask", "pubmed")
+    home.run("subscribe", READER, "eczema", "--ask", "pubmed")
     assert home.read_all() == ["Trial 42"]
     assert shown in home.problem()
     failing.clear()
@@ -65,7 +65,7 @@ def test_a_failed_search_is_shown_and_costs_nothing(home, site, parameter, statu
 def test_a_record_that_was_left_out_comes_even_when_no_longer_listed(home, site):
     ids, left_out = ["41", "42"], ["41"]
     add_faulty(home, site, "pubmed", lambda asked: pubmed(asked, ids, left_out))
-    home.run("subscribe", READER, "asthma")
+    home.run("subscribe", READER, "asthma", "--ask", "pubmed")
     assert home.read_all() == ["Trial 42"]
     assert "such as 41" in home.problem()
     ids.clear()
@@ -75,7 +75,7 @@ def test_a_record_that_was_left_out_comes_even_when_no_longer_listed(home, site)
 
 def test_the_window_widens_after_an_outage(home, site):
     asked = add_faulty(home, site, "pubmed", lambda asked: pubmed(asked, []))
-    home.run("subscribe", READER, "asthma")
+    home.run("subscribe", READER, "asthma", "--ask", "pubmed")
     home.poll()
     home.clock.advance(days=30)
     home.poll()
@@ -100,7 +100,7 @@ def test_arxiv_loses_nothing_to_an_empty_page_or_a_late_paper(home, site):
         return 200, feed
 
     add_faulty(home, site, "arxiv", answer)
-    home.run("subscribe", READER, "solar")
+    home.run("subscribe", READER, "solar", "--ask", "arxiv")
     assert home.read_all() == ["No. 5", "No. 6"]
     assert "empty page after 2 of 5" in home.problem()
     empty_at.clear()

@@ -28,12 +28,18 @@ def asked(site):
 
 def test_an_order_gets_the_records_under_its_heading(home, site, asked):
     add_stand_in(home, site, "pubmed")
-    home.run("subscribe", READER, "neoplasms")
+    home.run("subscribe", READER, "neoplasms", "--ask", "pubmed")
     home.read_all()
     assert len(home.titles()) == 16
-    home.run("subscribe", "other@example.org", "Neoplasms")
-    home.run("subscribe", "local@example.org", 'subject:neoplasms AND journal:"lung care"')
-    home.run("subscribe", "ranked@example.org", "solar wind")
+    home.run("subscribe", "other@example.org", "Neoplasms", "--ask", "pubmed")
+    home.run(
+        "subscribe",
+        "local@example.org",
+        'subject:neoplasms AND journal:"lung care"',
+        "--ask",
+        "pubmed",
+    )
+    home.run("subscribe", "ranked@example.org", "solar wind", "--ask", "pubmed")
     home.read_all()
     counts = [len(home.json("inbox", f"{who}@example.org")) for who in ("other", "local", "ranked")]
     assert counts == [16, 16, 0]
@@ -41,7 +47,7 @@ def test_an_order_gets_the_records_under_its_heading(home, site, asked):
 
 def test_a_pasted_search_keeps_all_that_pubmed_returns(home, site, asked):
     add_stand_in(home, site, "pubmed")
-    home.run("subscribe", "other@example.org", "tumour")
+    home.run("subscribe", "other@example.org", "tumour", "--ask", "pubmed")
     home.read_all()
     home.run("subscribe", READER, SEARCH, "--name", "mine")
     home.read_all()

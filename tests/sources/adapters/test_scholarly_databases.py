@@ -128,7 +128,7 @@ def test_a_paper_from_all_three_is_stored_once(home, site):
     asked = answering(site, answer)
     for name in RECORDS:
         add_stand_in(home, site, name)
-    home.run("subscribe", READER, "issn:2434-561X")
+    home.run("subscribe", READER, "issn:2434-561X", *(f"--ask={name}" for name in RECORDS))
     home.read_all()
     assert len(asked) == 6
     assert len(home.titles()) == 1
@@ -147,6 +147,6 @@ def test_a_cited_doi_is_looked_up_first(home, site, name, query):
 
     answering(site, answer)
     add_stand_in(home, site, name)
-    home.run("subscribe", READER, query)
+    home.run("subscribe", READER, query, "--ask", name)
     home.read_all()
     assert len(home.titles()) == 1
