@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Update
+from sqlalchemy import Update
 from sqlmodel import Session, col, select, update
 
 from hypersdi.accounts.notices import notify_administrators
@@ -16,7 +16,6 @@ from hypersdi.errors import ConflictError, SettingsError
 from hypersdi.formats.addresses import mail_address
 from hypersdi.net.dkim import signed
 from hypersdi.net.mailer import open_mailer
-from hypersdi.orders.misread import misreading_of
 from hypersdi.settings import Settings
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.installation import Notice
@@ -28,25 +27,26 @@ from hypersdi.store.transactions import background_transaction, read_transaction
 UNMAILABLE = "Notices cannot be mailed"
 _NOTICES_AT_ONCE = 1000
 _IS_UNTOLD = col(StandingOrder.problem).is_not(None) & ~col(StandingOrder.problem_mailed)
-_IS_UNREVIEWED = col(StandingOrder.former_query).is_not(None) & ~col(
-    StandingOrder.misreading_mailed
+_TAKES_MAIL = IS_GROUP | (
+    ~col(User.disabled) & col(User.suspended_at).is_(None) & col(User.unsubscribed_at).is_(None)
 )
+_IS_FOR_ADMINISTRATORS = ~col(Notice.mailed) & col(Notice.order_id).is_(None)
 
 log = logging.getLogger(__name__)
 
 
 def has_unmailed_notices(session: Session) -> bool:
     """Tells whether `mail_notices` has something to say, and somebody to say it to."""
-    owners = [owner for _, owner in _untold_orders(session, _IS_UNTOLD | _IS_UNREVIEWED)]
+    owners = [owner for _, owner in (*_untold_orders(session), *_untold_order_notices(session))]
     if any(not owner.is_group for owner in owners):
         return True
-    notice = session.exec(select(Notice.id).where(~col(Notice.mailed)).limit(1)).first()
+    notice = session.exec(select(Notice.id).where(_IS_FOR_ADMINISTRATORS).limit(1)).first()
     return bool((owners or notice) and administrators(session))
 
 
 def mail_notices(installation: Installation, now: datetime) -> None:
-    """Mails owners of orders that were set aside or misread, and administrators of notices."""
-    for tell in (_tell_of_orders, _tell_of_misreadings, _tell_of_notices):
+    """Mails owners about their orders, and administrators about all other notices."""
+    for tell in (_tell_of_orders, _tell_of_order_notices, _tell_of_notices):
         try:
             tell(installation, now)
         except SettingsError as error:
@@ -56,8 +56,7 @@ def mail_notices(installation: Installation, now: datetime) -> None:
 
 
 def _tell_of_notices(installation: Installation, now: datetime) -> None:
-    is_unmailed = ~col(Notice.mailed)
-    unmailed = select(Notice).where(is_unmailed).order_by(col(Notice.id))
+    unmailed = select(Notice).where(_IS_FOR_ADMINISTRATORS).order_by(col(Notice.id))
     with read_transaction(installation) as session:
         notices = session.exec(unmailed.limit(_NOTICES_AT_ONCE)).all()
         recipients = administrators(session) if notices else []
@@ -66,14 +65,14 @@ def _tell_of_notices(installation: Installation, now: datetime) -> None:
     link = f"{installation.base_url()}/admin"
     mails = _render_each(installation, "notices.txt", recipients, now, notices=notices, link=link)
     is_listed = col(Notice.id).in_([notice.id for notice in notices])
-    mark = update(Notice).where(is_listed, is_unmailed).values(mailed=True)
+    mark = update(Notice).where(is_listed, _IS_FOR_ADMINISTRATORS).values(mailed=True)
     _store_once(installation, mails, mark, len(notices))
 
 
 def _tell_of_orders(installation: Installation, now: datetime) -> None:
     """Mails each problem once. An owner who gets no mail is told when they get it again."""
     with read_transaction(installation) as session:
-        untold = _untold_orders(session, _IS_UNTOLD)
+        untold = _untold_orders(session)
         admins = administrators(session) if untold else []
     for order, owner in untold:
         recipients = admins if owner.is_group else [owner]
@@ -90,37 +89,29 @@ def _tell_of_orders(installation: Installation, now: datetime) -> None:
         _store_once(installation, mails, mark.values(problem_mailed=True), 1)
 
 
-def _tell_of_misreadings(installation: Installation, now: datetime) -> None:
-    """Reviews the orders of the first release, and mails once about each that it misread."""
+def _tell_of_order_notices(installation: Installation, now: datetime) -> None:
     with read_transaction(installation) as session:
-        unreviewed = _untold_orders(session, _IS_UNREVIEWED)
-        admins = administrators(session) if unreviewed else []
-    sound_ids = []
-    for order, owner in unreviewed:
-        misreading = misreading_of(order)
+        untold = _untold_order_notices(session)
+        admins = administrators(session) if untold else []
+    for notice, owner in untold:
         recipients = admins if owner.is_group else [owner]
-        if not misreading:
-            sound_ids.append(order.id)
-        elif recipients:
-            link = f"{installation.base_url()}/orders/{order.id}"
-            values = {"order": order, "owner": owner, "link": link, "misreading": misreading}
-            mails = _render_each(installation, "order-misread.txt", recipients, now, **values)
-            mark = update(StandingOrder).where(col(StandingOrder.id) == order.id, _IS_UNREVIEWED)
-            _store_once(installation, mails, mark.values(misreading_mailed=True), 1)
-    for start in range(0, len(sound_ids), _NOTICES_AT_ONCE):
-        is_sound = col(StandingOrder.id).in_(sound_ids[start : start + _NOTICES_AT_ONCE])
-        with background_transaction(installation) as session:
-            session.exec(update(StandingOrder).where(is_sound).values(former_query=None))
+        if recipients:
+            values = {
+                "notice": notice,
+                "link": f"{installation.base_url()}/orders/{notice.order_id}",
+            }
+            mails = _render_each(installation, "order-notice.txt", recipients, now, **values)
+            mark = update(Notice).where(col(Notice.id) == notice.id, ~col(Notice.mailed))
+            _store_once(installation, mails, mark.values(mailed=True), 1)
 
 
-def _untold_orders(
-    session: Session, is_untold: ColumnElement[bool]
-) -> Sequence[tuple[StandingOrder, User]]:
-    takes_mail = (
-        ~col(User.disabled) & col(User.suspended_at).is_(None) & col(User.unsubscribed_at).is_(None)
-    )
-    query = select(StandingOrder, User).join(User).where(is_untold, IS_GROUP | takes_mail)
-    return session.exec(query).all()
+def _untold_orders(session: Session) -> Sequence[tuple[StandingOrder, User]]:
+    return session.exec(select(StandingOrder, User).join(User).where(_IS_UNTOLD, _TAKES_MAIL)).all()
+
+
+def _untold_order_notices(session: Session) -> Sequence[tuple[Notice, User]]:
+    query = select(Notice, User).join_from(Notice, StandingOrder).join(User)
+    return session.exec(query.where(~col(Notice.mailed), _TAKES_MAIL)).all()
 
 
 def _render_each(

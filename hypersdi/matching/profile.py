@@ -193,7 +193,7 @@ class Profile:
 
 
 def limit_weights(terms: Mapping[str, float]) -> None:
-    """Refuses huge weights where they come in. A Profile takes them, so that stored ones open."""
+    """Refuses huge weights where they come in. Learning may take one a little further."""
     for term, weight in terms.items():
         if abs(weight) > MAX_TERM_WEIGHT and math.isfinite(weight):
             raise ProfileError(

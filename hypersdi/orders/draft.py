@@ -14,6 +14,7 @@ from hypersdi.matching.lesson import Lesson
 from hypersdi.matching.profile import Profile
 from hypersdi.orders.examples import Examples
 from hypersdi.orders.library import store_library
+from hypersdi.orders.notices import delete_notices
 from hypersdi.orders.orders import namesake
 from hypersdi.orders.profiles import origin_of, problem_of, stored_profile, stored_subject
 from hypersdi.orders.subjects import forget_samples
@@ -140,7 +141,7 @@ class OrderDraft(Draft):
         if self.subject is None:
             forget_samples(session, order)
         if (origin.query, origin.syntax) != (self._before.query, self._before.syntax):
-            order.former_query = None
+            delete_notices(session, order.id)
         order.name = origin.name
         order.origin = stored_profile(session, origin)
         order.problem = None

@@ -9,11 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from sqlmodel import Session, col, select
 
 from hypersdi.collection.source_names import ensure_source, source_names
-from hypersdi.document import Document
 from hypersdi.errors import ProfileError, describe
-from hypersdi.filter import Filter
 from hypersdi.matching.lesson import Lesson
-from hypersdi.matching.profile import MAX_TERM_WEIGHT, Profile
+from hypersdi.matching.profile import Profile
 from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.store.tables.people import User
 from hypersdi.store.tables.sources import SourceStatus
@@ -34,7 +32,7 @@ class StoredProfile(Protocol):
 
 def origin_of(session: Session, order: StandingOrder) -> Profile:
     """The profile as its owner wrote it."""
-    return _with_source_names(session, [_readable(order, order.origin)])[0]
+    return _with_source_names(session, [_PROFILE.validate_python(order.origin)])[0]
 
 
 def profile_of(session: Session, order: StandingOrder) -> Profile:
@@ -43,7 +41,9 @@ def profile_of(session: Session, order: StandingOrder) -> Profile:
 
 
 def profiles_of(session: Session, orders: Iterable[StandingOrder]) -> list[Profile]:
-    return _with_source_names(session, [_readable(order, order.learned) for order in orders])
+    return _with_source_names(
+        session, [_PROFILE.validate_python(order.learned) for order in orders]
+    )
 
 
 def stored_subject(order: StandingOrder) -> Lesson:
@@ -55,19 +55,10 @@ def problem_of(order: StandingOrder) -> str | None:
     if order.problem:
         return order.problem
     try:
-        _try_huge_weights(_PROFILE.validate_python(order.learned))
-    except (ProfileError, ValidationError, ArithmeticError) as error:
+        _PROFILE.validate_python(order.learned)
+    except (ProfileError, ValidationError) as error:
         return describe(error)
     return None
-
-
-def _try_huge_weights(profile: Profile) -> None:
-    """Scores the terms whose weights only the first release accepted. Some measures overflow."""
-    huge = [term for term, weight in profile.terms.items() if weight != _limited(weight)]
-    if huge:
-        source = next(iter(profile.sources), "")
-        document = Document(id="", title="", text=" ".join(huge), source=source)
-        Filter([profile]).explain(profile.name, document)
 
 
 def numbered_profile(order: StoredProfile) -> Profile:
@@ -101,18 +92,6 @@ def stored_profile(session: Session, profile: Profile) -> dict[str, Any]:
         for name in _source_keys(profile)
     }
     return numbered_values(_rekeyed(profile, ids))
-
-
-def _readable(order: StandingOrder, stored: dict[str, Any]) -> Profile:
-    """Reads a profile. That of a broken order has its weights limited, so that it can be edited."""
-    if problem_of(order):
-        terms = {term: _limited(weight) for term, weight in stored["terms"].items()}
-        stored = stored | {"terms": terms}
-    return _PROFILE.validate_python(stored)
-
-
-def _limited(weight: float) -> float:
-    return max(-MAX_TERM_WEIGHT, min(weight, MAX_TERM_WEIGHT))
 
 
 def _with_source_names(session: Session, profiles: list[Profile]) -> list[Profile]:

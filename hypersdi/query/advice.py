@@ -20,9 +20,6 @@ _USUAL_DISTANCE = 3
 
 class _Surprise(NamedTuple):
     start: int
-    end: int
-    instead: str
-    """What to write in place of that stretch of the query."""
     warning: str
 
 
@@ -33,20 +30,6 @@ def warnings(query: str) -> list[str]:
     """
     found = dict.fromkeys(surprise.warning for surprise in _surprises(query))
     return list(found)[:MAX_WARNINGS]
-
-
-def corrected(query: str) -> str:
-    """Returns the query as it reads once all its warnings are heeded."""
-    # Twice, since a corrected `and` makes a surprise of the words beside it.
-    for _ in range(2):
-        pieces = []
-        copied = 0
-        for surprise in _surprises(query):
-            if surprise.start >= copied:
-                pieces += [query[copied : surprise.start], surprise.instead]
-                copied = surprise.end
-        query = "".join([*pieces, query[copied:]])
-    return query
 
 
 def _surprises(query: str) -> list[_Surprise]:
@@ -75,7 +58,7 @@ def _operators_as_words(query: str, parts: Sequence[Lexeme]) -> Iterator[_Surpri
             f"The word {word.text} is searched for like any other. Write {operator} if you mean"
             " the operator, or put the whole phrase in quotes."
         )
-        yield _Surprise(word.position, _end_of(word), operator, warning)
+        yield _Surprise(word.position, warning)
 
 
 def _unquoted_phrases(query: str, parts: Sequence[Lexeme], taken: set[int]) -> Iterator[_Surprise]:
@@ -98,7 +81,7 @@ def _unquoted_phrases(query: str, parts: Sequence[Lexeme], taken: set[int]) -> I
         advice = _phrase_advice(parts[indices[0] - 1], words, parts[indices[-1] + 1])
         if advice:
             warning = f'{advice} Write "{phrase}" in quotes if you mean the phrase.'
-            yield _Surprise(words[0].position, _end_of(words[-1]), f'"{phrase}"', warning)
+            yield _Surprise(words[0].position, warning)
 
 
 def _phrase_advice(before: Lexeme, words: Sequence[Lexeme], after: Lexeme) -> str:

@@ -5,13 +5,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlmodel import update
+from sqlmodel import select
 
 from hypersdi.accounts.notices import notify_administrators
 from hypersdi.accounts.sign_in import setup_link
 from hypersdi.collection.source_names import ensure_source
 from hypersdi.ingest.arrivals import receive
 from hypersdi.ingest.item import Item
+from hypersdi.store.tables.installation import Notice
 from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.store.tables.people import CredentialKind
 from hypersdi.store.tables.sources import SourceStatus
@@ -138,14 +139,15 @@ def web(home, site, relay):
         add_index(home, site)
         home.run("subscribe", READER, "+ulcers")
         accept_paper(home, 1)
-        mark_as_misread(started.installation)
+        leave_a_notice(started.installation)
         yield started
 
 
-def mark_as_misread(installation):
-    mark = update(StandingOrder).values(former_query="solar not crypto", misreading_mailed=True)
+def leave_a_notice(installation):
+    told = {"subject": "It may have been misread", "text": "It was:\n\nsun", "mailed": True}
     with write_transaction(installation) as session:
-        session.exec(mark)
+        for order in session.exec(select(StandingOrder)).all():
+            session.add(Notice(order_id=order.id, created_at=order.created_at, **told))
 
 
 def add_reading(home, site):

@@ -59,10 +59,7 @@ def test_a_page_on_which_the_pattern_times_out_is_reported(home, site, monkeypat
     assert "expression took more than" in str(home.json("crawls", "show", 1))
 
 
-@pytest.mark.parametrize(
-    "damage", [{"terms": {"geothermal": 1e200}, "measure": "dice", "threshold": 0.2}, {"terms": 7}]
-)
-def test_a_broken_order_stops_neither_a_crawl_nor_suggestions(home, site, damage):
+def test_a_broken_order_stops_neither_a_crawl_nor_suggestions(home, site):
     site.pages["/"] = page("Start", links={"/find": "Geothermal"})
     site.pages["/find"] = page("Find", f"Geothermal wells and geothermal loops. {FILLER}")
     home.run("subscribe", "other@example.org", "geothermal")
@@ -71,7 +68,7 @@ def test_a_broken_order_stops_neither_a_crawl_nor_suggestions(home, site, damage
     with home.open() as installation:
         with write_transaction(installation) as session:
             order = session.exec(select(StandingOrder).order_by(StandingOrder.id)).first()
-            order.learned = order.learned | damage
+            order.learned = order.learned | {"terms": 7}
             owner = session.get(User, order.user_id)
         assert suggested_pages(installation, owner, "", 5) == []
         crawler = Crawler(installation, home.clock)

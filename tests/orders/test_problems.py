@@ -11,19 +11,19 @@ from hypersdi.store.transactions import read_transaction, write_transaction
 from tests.support.home import READER
 
 
-@pytest.fixture(params=[None, "it overflowed"], ids=["not yet met", "set aside"])
-def broken(home, request):
-    """The order "huge" has a weight that the first release accepted, and has missed a story."""
+@pytest.fixture
+def broken(home):
+    """The order "huge" has been set aside, and has missed a story."""
     home.run("subscribe", READER, "solar", "--name", "huge", "--measure", "dice", "--threshold", 0)
     home.run("subscribe", READER, "solar", "--name", "sound")
     home.ingest(("Solar roofs", "Panels spread"), ("Ferry times", "A new ramp"))
     with home.open() as installation, write_transaction(installation) as session:
         session.exec(delete(StoredMatch).where(StoredMatch.order_id == 1))
         order = session.get(StandingOrder, 1)
-        order.origin = order.origin | {"terms": {"solar": 1e200}, "pinned": ["solar"]}
+        order.origin = order.origin | {"terms": {"solar": 1e6}, "pinned": ["solar"]}
         order.learned = order.origin
-        order.problem = request.param
-        order.problem_mailed = bool(request.param)
+        order.problem = "it overflowed"
+        order.problem_mailed = True
         order.revision = variables.increase(session, variables.ORDER_REVISION)
 
 

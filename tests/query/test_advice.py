@@ -1,6 +1,6 @@
 import pytest
 
-from hypersdi.query.advice import MAX_WARNINGS, corrected, warnings
+from hypersdi.query.advice import MAX_WARNINGS, warnings
 
 
 @pytest.mark.parametrize(
@@ -16,9 +16,8 @@ from hypersdi.query.advice import MAX_WARNINGS, corrected, warnings
         ("solar NOT crypto mining", 'solar NOT "crypto mining"'),
     ],
 )
-def test_a_surprise_is_warned_of_and_corrected(query, meant):
+def test_a_surprise_is_warned_of_and_its_correction_is_not(query, meant):
     assert warnings(query)
-    assert corrected(query) == meant
     assert not warnings(meant)
 
 
@@ -37,7 +36,6 @@ def test_a_surprise_is_warned_of_and_corrected(query, meant):
 )
 def test_other_queries_get_no_warning(query):
     assert warnings(query) == []
-    assert corrected(query) == query
 
 
 def test_warnings_are_few():

@@ -29,16 +29,15 @@ from hypersdi.cli.orders.subscribe import (
 from hypersdi.cli.output import print_json, print_rows, print_table, say
 from hypersdi.cli.query import Syntax, print_briefing, read_query
 from hypersdi.collection.documents import shown_title
-from hypersdi.errors import InputError, ProfileError
+from hypersdi.errors import ProfileError
 from hypersdi.ingest.catch_up import catch_up
 from hypersdi.matching.briefing import briefing
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.profile_file import MAX_BYTES, read_profile, write_profile
 from hypersdi.orders import editing, views
 from hypersdi.orders.lookup import order_named
-from hypersdi.orders.misread import accept_offer, dismiss_offer, misreading_of
+from hypersdi.orders.notices import notices_of
 from hypersdi.orders.starters import starters
-from hypersdi.query.misreading import Misreading
 from hypersdi.sources import asking
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.orders import StandingOrder
@@ -65,7 +64,8 @@ def list_orders(context: typer.Context, email: Email, as_json: AsJson = False) -
         columns.append("asked")
         for row in rows:
             row["asked"] = ", ".join(row["asked"])
-    states = [_state(order, row) for order, row in zip(orders, rows, strict=True)]
+    noticed = {notice.order_id for notice in notices_of(installation, orders)}
+    states = [_state(row, row["id"] in noticed) for row in rows]
     if not as_json and any(state != "working" for state in states):
         columns.append("state")
         for row, state in zip(rows, states, strict=True):
@@ -83,8 +83,8 @@ def show(context: typer.Context, email: Email, name: OrderName, as_json: AsJson 
         print_json(described)
         return
     learned = views.learned_profile(installation, order)
-    if misreading_of(order):
-        say("This query may have been misread. `profile review` says why.")
+    for notice in notices_of(installation, [order]):
+        say(f"{notice.subject}.\n{notice.text}\n")
     if described["removed_sources"]:
         say(f"Nothing comes from these removed sources: {', '.join(described['removed_sources'])}.")
     if described["problem"]:
@@ -206,31 +206,6 @@ def reset(context: typer.Context, email: Email, name: OrderName) -> None:
 
 
 @profile.command()
-def review(
-    context: typer.Context,
-    email: Email,
-    name: OrderName,
-    accept: Annotated[bool, typer.Option("--accept", help="Use the translation.")] = False,
-    dismiss: Annotated[bool, typer.Option("--dismiss", help="Keep the order as it is.")] = False,
-) -> None:
-    """Show how an earlier version misread an order, and take or dismiss its translation."""
-    if accept and dismiss:
-        raise InputError("choose either --accept or --dismiss")
-    installation = installed(context)
-    order = order_named(installation, email, name)
-    misreading = misreading_of(order)
-    if accept:
-        _report_changed(installation, accept_offer(installation, order))
-    elif dismiss:
-        dismiss_offer(installation, order)
-        say(f"{order.name!r} stays as it is.")
-    elif misreading:
-        _print_misreading(misreading)
-    else:
-        say(f"{order.name!r} is not marked as misread.")
-
-
-@profile.command()
 def remove(context: typer.Context, email: Email, name: OrderName) -> None:
     """Cancel an order."""
     installation = installed(context)
@@ -291,15 +266,6 @@ def _print_pasted(learned: Profile) -> None:
             say(line)
 
 
-def _print_misreading(misreading: Misreading) -> None:
-    say("\n".join([f"Written: {misreading.written}", *misreading.reasons]))
-    if misreading.offer:
-        say("\n".join([f"Translation: {misreading.offer.query}", *misreading.offer.lost]))
-        say("Add --accept to use the translation, or --dismiss to keep the order as it is.")
-    else:
-        say("Change it with `profile edit`, or add --dismiss to keep it as it is.")
-
-
 def _print_sources(learned: Profile) -> None:
     say("Reads only the sources below.\n" if learned.sources else "Reads all sources.\n")
     names = learned.sources or learned.trust
@@ -330,11 +296,11 @@ def _set_aside(problem: str) -> str:
     return f"This order is set aside and matches nothing until it is edited: {problem}."
 
 
-def _state(order: StandingOrder, described: dict[str, Any]) -> str:
+def _state(described: dict[str, Any], has_notice: bool) -> str:
     if described["problem"]:
         return f"set aside: {described['problem']}"
     if described["removed_sources"]:
         return f"removed sources: {', '.join(described['removed_sources'])}"
-    if misreading_of(order):
-        return "may be misread: see profile review"
+    if has_notice:
+        return "has a notice: see profile show"
     return "working"

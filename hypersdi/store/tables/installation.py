@@ -31,7 +31,7 @@ class HostSlot(SQLModel, table=True):
 
 
 class Notice(Numbered, table=True):
-    """Something that the administrators should know."""
+    """Something that the administrators should know, or the owner of a standing order."""
 
     __table_args__ = FRESH_IDS
 
@@ -39,3 +39,7 @@ class Notice(Numbered, table=True):
     text: str
     created_at: datetime
     mailed: bool = False
+    order_id: int | None = Field(
+        default=None, foreign_key="standing_order.id", ondelete="CASCADE", index=True
+    )
+    """The order that it is about. Its owner is then the one who is mailed."""

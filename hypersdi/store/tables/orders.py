@@ -38,9 +38,6 @@ class StandingOrder(Numbered, table=True):
     problem: str | None = None
     """Why it has been set aside. It matches nothing until this is cleared and `revision` rises."""
     problem_mailed: bool = False
-    former_query: str | None = None
-    """The query as written for the first release, until it is found sound or its owner decides."""
-    misreading_mailed: bool = False
 
 
 class StoredExample(Numbered, table=True):

@@ -18,7 +18,7 @@ from hypersdi.matching.profile_file import read_profile, write_profile
 from hypersdi.orders import editing, explanations, views
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.lookup import permitted_order
-from hypersdi.orders.misread import accept_offer, dismiss_offer, misreading_of
+from hypersdi.orders.notices import dismiss_notices, notices_of
 from hypersdi.orders.ratings import store_ratings
 from hypersdi.orders.source_weights import source_choices
 from hypersdi.orders.starters import starters
@@ -50,7 +50,7 @@ def list_orders(context: Context, user: OptionalId = None) -> Response:
         shared=shared,
         counts=counts,
         problems=problems,
-        misread={order.id for order in own if misreading_of(order)},
+        notices=notices_of(context.installation, own),
         removed=removed,
         reaches=asking.reaches(context.installation, listed),
     )
@@ -133,7 +133,7 @@ def show_editor(context: Context, order_id: Id, offer_to_forget: bool = False) -
         feed=feed_address(context.app.links.base, order),
         weeks=details.weeks,
         problem=details.problem,
-        misreading=misreading_of(order),
+        notices=notices_of(context.installation, [order]),
         offer_to_forget=offer_to_forget,
         starters=starters(context.installation, order) if details.is_unrated else [],
         removed=views.describe(context.installation, order)["removed_sources"],
@@ -196,13 +196,10 @@ def reset(context: Context, order_id: Id) -> Response:
     return context.redirect(f"/orders/{order_id}", "The order starts afresh from its query.")
 
 
-@router.post("/{order_id}/misread")
-def settle_misreading(context: Context, order_id: Id, accept: bool = False) -> Response:
+@router.post("/{order_id}/dismiss")
+def dismiss(context: Context, order_id: Id) -> Response:
     order = _order_to_change(context, order_id)
-    if accept:
-        accept_offer(context.installation, order)
-        return context.redirect(f"/orders/{order_id}", "The order now runs the translation.")
-    dismiss_offer(context.installation, order)
+    dismiss_notices(context.installation, order.id)
     return context.redirect(f"/orders/{order_id}", "The order stays as it is.")
 
 
