@@ -13,6 +13,7 @@ import sqlalchemy as sa
 import tomli_w
 from alembic import op
 
+_SLOT = re.compile(r"\{(since|days|email)\}")
 _ENCODED_SLOT = re.compile(r"%7B(since|days|email)%7D")
 _FORMERLY = "\n# Before an upgrade brought it up to date, this mapping was:\n"
 _SOURCES = sa.table(
@@ -46,11 +47,17 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    """Puts the mappings back. The mended addresses stay, since the earlier code fills them too."""
+    """An old mapping keeps its mended address, which is the one that the earlier code asked."""
     for source in op.get_bind().execute(_DATABASES).all():
         _, is_updated, former = source.mapping.partition(_FORMERLY)
         if is_updated:
             _store(source, mapping=re.sub(r"(?m)^# ", "", former))
+        else:
+            _store(
+                source,
+                address=_SLOT.sub(r"%7B\1%7D", source.address),
+                typed_address=_SLOT.sub(r"%7B\1%7D", source.typed_address),
+            )
 
 
 def _values(text: str) -> dict[str, Any]:
