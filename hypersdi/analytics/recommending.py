@@ -9,6 +9,7 @@ from urllib.parse import quote
 from sqlmodel import Session, col, select
 
 from hypersdi.analytics.collecting.interaction import page_path
+from hypersdi.analytics.collecting.tokens import TOKEN
 from hypersdi.analytics.next_pages import NextPages
 from hypersdi.analytics.sites import OWN
 from hypersdi.analytics.visitors import Interests, interests_of
@@ -78,5 +79,7 @@ def _trails(session: Session, site: MonitoredSite) -> list[tuple[int, list[str]]
     )
     trails = defaultdict(list)
     for visitor_id, session_id, path in session.exec(views):
-        trails[visitor_id, session_id].append(path)
+        # A folded path stands for many pages, and is the address of none.
+        if TOKEN not in path:
+            trails[visitor_id, session_id].append(path)
     return [(visitor_id, pages[::-1]) for (visitor_id, _), pages in trails.items()]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from hypersdi.analytics.collecting.clients import network_of, referring_host
-from hypersdi.analytics.collecting.interaction import Interaction, page_path
+from hypersdi.analytics.collecting.interaction import Interaction, element_name, page_path
 from hypersdi.analytics.money import minor_units
 from hypersdi.errors import InputError
 from hypersdi.formats.text import one_line
@@ -61,7 +61,7 @@ def read_beacon(body: bytes, site: MonitoredSite, address: str, now: datetime) -
         referrer=referring_host(f"//{beacon.referrer}"),
         network=network_of(address),
         utc_offset=beacon.offset,
-        element=(beacon.element, beacon.name) if beacon.element else None,
+        element=(beacon.element, element_name(beacon.name)) if beacon.element else None,
         product=beacon.product,
         quantity=None if revenue is None else beacon.quantity,
         revenue=revenue,

@@ -7,6 +7,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from typing import NamedTuple, Protocol, Self
 from urllib.parse import urlsplit
 
+from hypersdi.analytics.collecting.tokens import host_without_tokens
 from hypersdi.store.tables.analytics import Omission
 
 # CUBOT makes telephones.
@@ -57,7 +58,7 @@ def referring_host(referrer: str, own_host: str = "") -> str:
         parts = urlsplit(referrer)
         host = parts.hostname or ""
         if parts.netloc != own_host and re.fullmatch(r"[\w.:-]{1,253}", host):
-            return host
+            return host_without_tokens(host)
     return ""
 
 

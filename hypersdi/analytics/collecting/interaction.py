@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
-from urllib.parse import unquote
 
+from hypersdi.analytics.collecting.tokens import host_without_tokens, path_without_tokens
 from hypersdi.formats.text import one_line
 from hypersdi.store.tables.analytics import EventKind
 
@@ -48,7 +48,9 @@ def hashed(site_id: int, *parts: str) -> int:
 
 
 def page_path(address: str) -> str:
-    """Drops the query, fragment and path parameters, which may hold searches and secrets."""
-    for mark in "?#;":
-        address = address.partition(mark)[0]
-    return one_line(unquote(address))
+    return one_line(path_without_tokens(address))
+
+
+def element_name(name: str) -> str:
+    """A link that has no name of its own is called by the path or the host that it leads to."""
+    return page_path(name) if name.startswith("/") else host_without_tokens(name)
