@@ -1,4 +1,4 @@
-"""The signed web and mail addresses that we put in mail. Holding one is all the proof needed."""
+"""The signed web and mail addresses that we put in mail. Whoever has the mail can use them."""
 
 import hmac
 import re

@@ -32,12 +32,12 @@ def list_lines(installation: Installation, user_id: int) -> list[dict[str, objec
 
 
 def watched_line(
-    installation: Installation, watch_id: int, line_id: str, user_id: int | None = None
+    installation: Installation, watch_id: int, line_id: str, user_id: int
 ) -> tuple[Watch, LinePattern]:
-    """Finds a line that is silenced or has changed. With a user, the watch must be theirs."""
+    """Finds a line that is silenced or has changed. The watch must be the user's."""
     with read_transaction(installation) as session:
         watch = session.get(Watch, watch_id)
-        if not watch or user_id not in (None, watch.user_id):
+        if not watch or watch.user_id != user_id:
             raise NotFoundError("there is no such watch")
         changes = select(PageChange.patterns).where(PageChange.watch_id == watch_id)
         for patterns in (watch.silenced, *session.exec(changes)):
@@ -51,7 +51,7 @@ def set_silenced(
     installation: Installation,
     watch_id: int,
     line_id: str,
-    user_id: int | None = None,
+    user_id: int,
     *,
     is_silenced: bool,
 ) -> LinePattern:

@@ -218,9 +218,15 @@ def test_commands_that_meet_a_database_error_are_sent_again_and_done_once(home, 
         home.receive([address], reply, READER)
     home.receive([address], reply, READER)
     home.deliver()
+    _, question = relay.messages
+    confirmation = mail("Re: yours", "confirm", From=READER)
+    with failing_commit(3), pytest.raises(smtplib.SMTPDataError, match="451"):
+        home.receive([question["Reply-To"]], confirmation, READER)
+    home.receive([question["Reply-To"]], confirmation, READER)
+    home.deliver()
     assert [order["query"] for order in home.json("profile", "list", READER)] == ["solar", "wind"]
     assert home.json("inbox", READER)[0]["verdict"] == "accepted"
-    assert len(relay.messages) == 2
+    assert len(relay.messages) == 3
 
 
 @on_both_databases

@@ -98,20 +98,22 @@ def test_a_line_is_silenced_from_the_digest_and_reported_again(home, site, relay
     mailed(40, 1)
     link = re.search(r"/silence/\S+", mailed(40, 2))[0]
     with serving_pages(home) as web:
-        guest = web.visitor()
-        assert "Wind: 2 knots" in guest.text(link)
+        owner = web.visitor(READER)
+        assert "Wind: 2 knots" in owner.text(link)
+        # Whoever was forwarded the digest has the link too.
+        assert web.visitor().forge_form(link).url.path == "/sign-in"
+        assert web.visitor("other@example.org").forge_form(link).status_code == 404
         (line,) = home.json("watch", "lines", READER)
         assert not line["silenced"]
         site.pages["/"] = TERMS.format(40, "nine", "Wind: 3 knots")
         look(home, days=1)
-        assert "is silenced" in guest.press(link, "Silence this line").text
+        assert "is silenced" in owner.press(link, "Silence this line").text
         assert mailed(40, 4) == ""
         text = mailed(55, 5)
         assert "[+55+]" in text
         assert "Wind" not in text
         web.visitor(READER).press("/discover/watches", "Report it again")
         assert "[+6+]" in mailed(55, 6)
-    home.run("user", "add", "other@example.org")
     assert "no such watch" in home.mistake("watch", "silence", "other@example.org", 1, line["line"])
     assert "Silenced: Wind" in home.run("watch", "silence", READER, 1, line["line"])
 

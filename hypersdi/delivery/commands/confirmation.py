@@ -1,4 +1,4 @@
-"""Commands that wait for confirmation, since anybody can write any From."""
+"""Commands that wait for confirmation, since anybody can write any From or be passed a digest."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -7,6 +7,7 @@ from sqlmodel import Session, col, delete
 
 from hypersdi.accounts.sign_in import is_welcome
 from hypersdi.accounts.users import add_user
+from hypersdi.delivery.commands.answers import render_answer, store_answer
 from hypersdi.delivery.commands.runner import CommandRunner, Outcome
 from hypersdi.delivery.reserved_ids import reserve_ids
 from hypersdi.errors import NotFoundError
@@ -40,15 +41,31 @@ def confirm_request(
     return request, outcomes
 
 
-def new_request(
-    installation: Installation, address: str, commands: Sequence[Command], now: datetime
-) -> PendingRequest:
-    """Makes a request with an id of its own, to be stored with the mail that names it."""
+def ask_to_confirm(
+    installation: Installation,
+    address: str,
+    commands: Sequence[Command],
+    now: datetime,
+    *,
+    outcomes: Sequence[Outcome] = (),
+    in_reply_to: str = "",
+) -> bool:
+    """Holds commands, and asks the owner of the address, unless they have had too many answers.
+
+    The same mail tells the `outcomes` of what has been done already.
+    """
     stored = [list(command) for command in commands]
     request = PendingRequest(address=address, commands=stored, expires_at=now + LIFETIME)
     with write_transaction(installation) as session:
         reserve_ids(session, [request])
-    return request
+    question = render_answer(
+        installation, address, now, outcomes=outcomes, request=request, in_reply_to=in_reply_to
+    )
+    with write_transaction(installation) as session:
+        is_asked = store_answer(session, question, now)
+        if is_asked:
+            session.add(request)
+    return is_asked
 
 
 def carry_out(installation: Installation, request: PendingRequest, now: datetime) -> list[Outcome]:

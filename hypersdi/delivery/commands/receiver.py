@@ -3,24 +3,20 @@
 from contextlib import suppress
 from datetime import datetime
 
-from sqlmodel import Session
-
 from hypersdi.accounts import limits
 from hypersdi.accounts.sign_in import is_welcome
 from hypersdi.accounts.users import user_by_address, user_by_id
 from hypersdi.delivery.bounces import bounce_lock, count_bounce
 from hypersdi.delivery.commands import confirmation
-from hypersdi.delivery.commands.runner import CHANGES, CommandRunner, Outcome
+from hypersdi.delivery.commands.answers import render_answer, store_answer
+from hypersdi.delivery.commands.runner import CHANGES, CommandRunner, Outcome, stops_digests
 from hypersdi.delivery.links import Links, Tag
-from hypersdi.delivery.message import render_notice
-from hypersdi.delivery.outbox import outgoing_mail
-from hypersdi.errors import FormatError, InputError, TooManyAttemptsError
+from hypersdi.errors import FormatError, InputError
 from hypersdi.formats.addresses import mail_address
 from hypersdi.formats.mail.commands import MAX_COMMANDS, Command, CommandMail, read_command_mail
 from hypersdi.sandbox import SandboxCall
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.mail import Digest, OutgoingMail
-from hypersdi.store.tables.people import PendingRequest
 from hypersdi.store.transactions import read_transaction, write_transaction
 
 
@@ -78,14 +74,7 @@ class CommandReceiver:
         outcomes = []
         if user:
             outcomes = CommandRunner(self._installation, user.id, now).carry_out(questions)
-        request = None
-        if changes:
-            request = confirmation.new_request(self._installation, address, changes, now)
-        answer = self._answer(address, mail, now, outcomes, request)
-        with write_transaction(self._installation) as session:
-            is_answered = _store_answer(session, answer, mail, now)
-            if request and is_answered:
-                session.add(request)
+        self._answer(address, mail, now, outcomes, changes)
 
     def _handle_confirmation(self, mail: CommandMail, request_id: int, now: datetime) -> None:
         # Any reply at all would not do: an absence notice would confirm what a forger asked.
@@ -93,23 +82,27 @@ class CommandReceiver:
             return
         request = confirmation.pending_request(self._installation, request_id, now)
         outcomes = confirmation.carry_out(self._installation, request, now)
-        answer = self._answer(request.address, mail, now, outcomes)
+        answer = self._rendered(request.address, mail, now, outcomes)
         with write_transaction(self._installation) as session:
-            _store_answer(session, answer, mail, now)
+            store_answer(session, answer, now)
             confirmation.close(session, request_id)
 
     def _handle_reply(self, mail: CommandMail, digest_id: int, now: datetime) -> None:
+        """Rates and stops digests at once. A digest may be forwarded, so other changes wait."""
         with read_transaction(self._installation) as session:
             digest = session.get(Digest, digest_id)
             user = user_by_id(session, digest.user_id) if digest else None
         if not user or user.disabled:
             return
+        changes = [
+            command
+            for command in mail.commands
+            if command.verb in CHANGES and not stops_digests(command)
+        ]
         runner = CommandRunner(self._installation, user.id, now, digest_id)
-        outcomes = runner.carry_out(mail.commands)
-        if outcomes or mail.first_left_out or not mail.commands:
-            answer = self._answer(user.name, mail, now, outcomes)
-            with write_transaction(self._installation) as session:
-                _store_answer(session, answer, mail, now)
+        outcomes = runner.carry_out([each for each in mail.commands if each not in changes])
+        if outcomes or changes or mail.first_left_out or not mail.commands:
+            self._answer(user.name, mail, now, outcomes, changes)
 
     def _answer(
         self,
@@ -117,29 +110,32 @@ class CommandReceiver:
         mail: CommandMail,
         now: datetime,
         outcomes: list[Outcome],
-        request: PendingRequest | None = None,
+        changes: list[Command],
+    ) -> None:
+        """Tells what was done, and asks for the changes to be confirmed."""
+        if changes:
+            confirmation.ask_to_confirm(
+                self._installation,
+                address,
+                changes,
+                now,
+                outcomes=outcomes + _left_out(mail),
+                in_reply_to=mail.message_id,
+            )
+            return
+        answer = self._rendered(address, mail, now, outcomes)
+        # Without commands once a day, so that an unmarked robot's second reply ends the exchange.
+        limit = limits.ANSWERS if mail.commands else limits.HINTS
+        with write_transaction(self._installation) as session:
+            store_answer(session, answer, now, limit)
+
+    def _rendered(
+        self, address: str, mail: CommandMail, now: datetime, outcomes: list[Outcome]
     ) -> OutgoingMail:
-        """Renders an answer, which asks for the request to be confirmed if there is one."""
-        link = None
-        reply_to = self._settings.command_address
-        changes = []
-        if request:
-            link = self._links.confirm(request.id)
-            reply_to = self._links.tagged("confirm", request.id)
-            changes = [Command(*command) for command in request.commands]
-        values = {
-            "outcomes": outcomes + _left_out(mail),
-            "changes": changes,
-            "link": link,
-            "desk": self._settings.command_address,
-        }
-        answer = render_notice("answer.txt", address, now, self._settings, **values)
-        answer.replace_header("Auto-Submitted", "auto-replied")
-        answer["Reply-To"] = reply_to
-        if mail.message_id:
-            answer["In-Reply-To"] = mail.message_id
-            answer["References"] = mail.message_id
-        return outgoing_mail(address, answer, now)
+        told = outcomes + _left_out(mail)
+        return render_answer(
+            self._installation, address, now, outcomes=told, in_reply_to=mail.message_id
+        )
 
 
 def _left_out(mail: CommandMail) -> list[Outcome]:
@@ -150,18 +146,3 @@ def _left_out(mail: CommandMail) -> list[Outcome]:
         " Send the rest in another."
     )
     return [(mail.first_left_out, text)]
-
-
-def _store_answer(session: Session, answer: OutgoingMail, mail: CommandMail, now: datetime) -> bool:
-    """Puts an answer in the outbox, unless its recipient has had too many.
-
-    Mail without commands is answered once a day, so that the second reply of an unmarked robot
-    ends the exchange.
-    """
-    limit = limits.ANSWERS if mail.commands else limits.HINTS
-    try:
-        limits.count_attempt(session, limit, answer.recipient, "mail", now)
-    except TooManyAttemptsError:
-        return False
-    session.add(answer)
-    return True

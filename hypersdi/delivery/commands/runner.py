@@ -26,8 +26,14 @@ Outcome = tuple[Command, str]
 
 CHANGES = ("subscribe", "unsubscribe", "pause", "resume")
 MAX_RATING_LENGTH = 1000
+_EVERYTHING = ("", "all", "me")
 _LISTED_QUERY = 200
 _NUMBERS = re.compile(r"(\d+)(?: ?- ?(\d+))?")
+
+
+def stops_digests(command: Command) -> bool:
+    """Tells a plain `unsubscribe` from one that cancels an order or leaves a group."""
+    return command.verb == "unsubscribe" and command.argument in _EVERYTHING
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +64,7 @@ class CommandRunner:
                 return ""
             case Command("subscribe", argument):
                 return self._subscribe(argument) + self._note_if_stopped()
-            case Command("unsubscribe" | "pause", "" | "all" | "me"):
+            case Command("unsubscribe" | "pause", what) if what in _EVERYTHING:
                 with write_transaction(self.installation) as session:
                     stop_digests(user_by_id(session, self.user_id), self.now)
                 return (

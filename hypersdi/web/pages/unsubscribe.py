@@ -3,6 +3,9 @@
 from fastapi import APIRouter, Response
 
 from hypersdi.accounts import manage_groups
+from hypersdi.delivery.commands.confirmation import ask_to_confirm
+from hypersdi.errors import TooManyAttemptsError
+from hypersdi.formats.mail.commands import Command
 from hypersdi.operations.user_change import UserChange, change_user
 from hypersdi.web.access import OpenRoute
 from hypersdi.web.context import Context, Id, RequestContext
@@ -24,9 +27,11 @@ def unsubscribe(context: Context, token: str) -> Response:
 
 @router.post("/undo")
 def resume(context: Context, token: str) -> Response:
-    user_id = _user_id(context, token)
-    change_user(context.installation, user_id, UserChange(digests=True), context.now)
-    return _page(context, token, resumed=True)
+    """The link may have been forwarded, so the owner of the address is asked."""
+    user, _ = manage_groups.user_with_groups(context.installation, _user_id(context, token))
+    if not ask_to_confirm(context.installation, user.name, [Command("resume")], context.now):
+        raise TooManyAttemptsError("this address has had too many mails today; sign in instead")
+    return _page(context, token, is_asked=True)
 
 
 @router.post("/groups/{group_id}")
@@ -39,6 +44,8 @@ def _user_id(context: RequestContext, token: str) -> int:
     return context.app.links.number_in("unsubscribe", token)
 
 
-def _page(context: RequestContext, token: str, *, resumed: bool = False) -> Response:
+def _page(context: RequestContext, token: str, *, is_asked: bool = False) -> Response:
     user, groups = manage_groups.user_with_groups(context.installation, _user_id(context, token))
-    return context.page("unsubscribe.html", token=token, user=user, groups=groups, resumed=resumed)
+    return context.page(
+        "unsubscribe.html", token=token, user=user, groups=groups, is_asked=is_asked
+    )

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypersdi.formats.mail.commands import commands_in, read_command_mail
 from tests.support.documents import mail
 from tests.support.home import READER
+from tests.support.web import serving_pages
 
 COMMAND_ADDRESS = "alerts@example.org"
 
@@ -58,8 +59,32 @@ def test_a_reply_trains_the_order(home, relay, write):
     assert "no item 9" in answer.get_content()
     assert (home.json("inbox", READER)[0]["verdict"], queries(home)) == (
         "accepted",
-        ["solar", "wind"],
+        ["solar"],
     )
+    write(answer["Reply-To"], "confirm")
+    assert queries(home) == ["solar", "wind"]
+
+
+@pytest.mark.parametrize(
+    "command", ["subscribe spam", "unsubscribe solar", "pause", "pause 2 weeks", "resume"]
+)
+def test_a_forwarded_digest_changes_nothing_until_its_owner_confirms(home, relay, write, command):
+    def state():
+        return home.json("user", "list"), queries(home)
+
+    home.run("user", "pause", READER, "--until", "1 week")
+    before, reply_to = state(), relay.messages[0]["Reply-To"]
+    (question,) = write(reply_to, command, "colleague@example.com")
+    write(reply_to, "confirm", "colleague@example.com")
+    assert (question["To"], state()) == (READER, before)
+    write(question["Reply-To"], "confirm")
+    assert state() != before
+
+
+def test_a_reply_unsubscribes_at_once(home, relay, write):
+    (answer,) = write(relay.messages[0]["Reply-To"], "unsubscribe", "phone@example.com")
+    assert "No more digests" in answer.get_content()
+    assert home.json("user", "list")[0]["unsubscribed_at"]
 
 
 def test_a_forged_command_changes_nothing(home, relay, write):
@@ -188,3 +213,21 @@ def test_only_a_bounce_for_the_recipient_counts(home, relay, failed, counts):
     bounce = mail("Failed", "550 5.1.1 No such user", X_Failed_Recipients=failed)
     home.receive([relay.return_paths[-1]], bounce, sender="")
     assert ("No such user" in home.run("outbox", "list", "--json")) == counts
+
+
+@pytest.mark.parametrize("desk", [COMMAND_ADDRESS, ""])
+def test_only_the_owner_undoes_the_unsubscribe_link(home, relay, desk):
+    home.set(command_address=desk)
+    home.run("subscribe", READER, "solar")
+    home.ingest(("Solar", "Roofs"))
+    with serving_pages(home) as web:
+        home.run("digest", "--now")
+        holder = web.visitor()
+        left = holder.press(relay.messages[0]["List-Unsubscribe"].strip("<>"), "Unsubscribe")
+        holder.press(left, "Send me digests again")
+        assert home.json("user", "list")[0]["unsubscribed_at"]
+        home.deliver()
+        _, question = relay.messages
+        assert (question["To"], "reply with" in question.get_content()) == (READER, bool(desk))
+        web.visitor().press(re.search(r"http\S+", question.get_content())[0], "Confirm")
+    assert home.json("user", "list")[0]["unsubscribed_at"] is None
