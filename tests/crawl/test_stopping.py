@@ -54,7 +54,21 @@ def test_a_running_crawl_is_stopped_on_its_page_and_can_be_resumed(home, web, co
     assert "Stopped." in admin.text("/admin/crawls/1")
     assert "stopped" in admin.text("/admin/crawls")
 
+    admin.press("/admin/crawls/1", "Resume")
+    run_queued(web, home)
+    assert "Deep find" in admin.text("/admin/crawls/1")
+    assert corridor.requested.count("/") == 1
+    assert "has finished" in home.mistake("crawls", "resume", 1)
+
+
+def test_a_crawl_that_failed_can_be_resumed(home, web, corridor):
+    admin = web.visitor(ADMIN)
+    corridor.pages["/robots.txt"] = lambda request: request.answer(503)
     start(admin, corridor)
+    assert run_queued(web, home) == []
+    del corridor.pages["/robots.txt"]
+    admin.press("/admin/crawls/1", "Resume")
+    assert "is not stopped" in home.mistake("crawls", "resume", 1)
     run_queued(web, home)
     assert "Deep find" in admin.text("/admin/crawls/1")
 
@@ -94,7 +108,7 @@ def test_a_sources_crawl_stops_until_the_source_is_resumed(home, corridor, way):
     assert (source["health"], source["read_at"], source["last_error"]) == ("paused", None, None)
     assert "/cellar" not in corridor.requested
 
-    home.run("source", "edit", 1, "--resume")
+    home.run(*{"pause": ("source", "edit", 1, "--resume"), "stop": ("crawls", "resume", 1)}[way])
     home.poll()
     assert home.titles() == ["Deep find"]
 

@@ -15,7 +15,7 @@ from hypersdi.crawl.crawler import crawl_and_filter, plan_crawl
 from hypersdi.crawl.policy.crawl_url import CrawlUrl, State
 from hypersdi.crawl.policy.navigator import Navigator
 from hypersdi.crawl.policy.policies import POLICIES, Policy
-from hypersdi.crawl.stopping import stop_crawl
+from hypersdi.crawl.stopping import resume_crawl, stop_crawl
 from hypersdi.errors import InputError
 from hypersdi.wording import counted
 
@@ -86,6 +86,12 @@ def show(
 def stop(context: typer.Context, crawl_id: int) -> None:
     """Stop a crawl. What it has found stays. If it is a source's, the source is paused."""
     say(stop_crawl(installed(context), crawl_id))
+
+
+@crawls.command()
+def resume(context: typer.Context, crawl_id: int) -> None:
+    """Have the server, or the next `run`, go on with a crawl that was stopped or has failed."""
+    say(resume_crawl(installed(context), crawl_id))
 
 
 def _policy(name: str, **fish_options: Any) -> Policy:

@@ -7,7 +7,7 @@ from hypersdi.crawl.crawler import plan_crawl
 from hypersdi.crawl.policy.crawl_url import State
 from hypersdi.crawl.policy.policies import POLICIES, Policy
 from hypersdi.crawl.rule_files import rules_in_force
-from hypersdi.crawl.stopping import stop_crawl
+from hypersdi.crawl.stopping import resume_crawl, stop_crawl
 from hypersdi.errors import InputError, RuleError
 from hypersdi.web.access import AdminRoute
 from hypersdi.web.context import Context, Id, PageNumber
@@ -72,6 +72,13 @@ def show_crawl(
 def stop(context: Context, crawl_id: Id) -> Response:
     context.again = lambda: show_crawl(context, crawl_id)
     notice = stop_crawl(context.installation, crawl_id)
+    return context.redirect(f"/admin/crawls/{crawl_id}", notice)
+
+
+@router.post("/crawls/{crawl_id}/resume")
+def resume(context: Context, crawl_id: Id) -> Response:
+    context.again = lambda: show_crawl(context, crawl_id)
+    notice = resume_crawl(context.installation, crawl_id)
     return context.redirect(f"/admin/crawls/{crawl_id}", notice)
 
 
