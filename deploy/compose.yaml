@@ -1,4 +1,5 @@
-# POSTGRES_PASSWORD=letters-and-digits docker compose up --scale worker=2
+# Put POSTGRES_PASSWORD (letters and digits) and HYPERSDI_SECRET_KEY in .env, and run
+# docker compose up --scale worker=2
 # The server's log shows the link that creates the administrator.
 name: hypersdi
 
@@ -14,7 +15,8 @@ x-hypersdi: &hypersdi
     HYPERSDI_BASE_URL: ${HYPERSDI_BASE_URL:-http://localhost:8000}
     HYPERSDI_SMTP_URL: ${HYPERSDI_SMTP_URL:-}
     HYPERSDI_MAIL_FROM: ${HYPERSDI_MAIL_FROM:-}
-    HYPERSDI_SECRET_KEY: ${HYPERSDI_SECRET_KEY:-}
+    # The containers share no home, and a key file would be lost with its container.
+    HYPERSDI_SECRET_KEY: ${HYPERSDI_SECRET_KEY:?make one with openssl rand -base64 32, and keep it}
     # A reverse proxy on this machine reaches the server from the gateway below.
     HYPERSDI_TRUSTED_PROXIES: ${HYPERSDI_TRUSTED_PROXIES:-172.29.83.1}
     HYPERSDI_LOG_FORMAT: json

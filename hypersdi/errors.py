@@ -159,7 +159,7 @@ class MissingKeyError(HyperSDIError):
     def __init__(self) -> None:
         super().__init__(
             "its password or other secrets are encrypted with a key that is missing; "
-            "put back secret.key or the setting secret_key, or enter them again"
+            "put back secret.key or the setting secret_key on every machine, or enter them again"
         )
 
 

@@ -4,7 +4,6 @@ import json
 import secrets
 from base64 import urlsafe_b64encode
 from hashlib import sha256
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from cryptography.fernet import Fernet, InvalidToken
@@ -14,37 +13,39 @@ from hypersdi.errors import MissingKeyError, SettingsError
 from hypersdi.private_files import locked, write_private
 from hypersdi.settings import Settings
 
-_CIPHERTEXT = "encrypted"
+CIPHERTEXT = "encrypted"
 
 Values: TypeAlias = dict[str, Any]
 
 
 def is_encrypted(stored: Values) -> bool:
-    return _CIPHERTEXT in stored
+    return CIPHERTEXT in stored
 
 
 class Keyring:
     """The setting `secret_key` and the lines of the home's key file. All of them decrypt.
 
-    The file encrypts only a database that lies beside it. Any other may be shared with machines
-    that lack the file, so without the setting its logins stay plain.
+    Machines that share PostgreSQL need not share a home. There, a key of the file encrypts only
+    if the stored logins have it too, so that no machine starts on a key that the others lack.
     """
 
     def __init__(self, settings: Settings) -> None:
         self.file = settings.home / "secret.key"
         self._setting = (settings.secret_key or "").strip()
-        url = make_url(settings.database)
-        folder = Path(url.database or "").resolve().parent
-        is_in_home = url.drivername == "sqlite" and folder == settings.home.resolve()
-        self.encrypts = bool(self._setting) or is_in_home
+        is_shared = make_url(settings.database).drivername != "sqlite"
+        self.is_file_shared = is_shared and not self._setting
+        """Whether other machines may need a copy of the file."""
         self.place = "the setting secret_key" if self._setting else str(self.file)
 
-    def encrypt(self, values: Values) -> Values:
-        """Returns a login as it is stored. The key file is made when it is first needed."""
-        if not values or not self.encrypts:
+    def encrypt(self, values: Values, beside: Values | None = None) -> Values:
+        """Returns a login as it is stored. The key file is made when it is first needed.
+
+        `beside` is an encrypted login of the same database, if that has any.
+        """
+        if not values:
             return values
-        key = self._setting or self._first_file_key()
-        return {_CIPHERTEXT: _cipher(key).encrypt(json.dumps(values).encode()).decode()}
+        cipher = _cipher(self._key_beside(beside))
+        return {CIPHERTEXT: cipher.encrypt(json.dumps(values).encode()).decode()}
 
     def decrypt(self, stored: Values) -> Values:
         if not is_encrypted(stored):
@@ -58,13 +59,29 @@ class Keyring:
     def can_read(self, stored: Values) -> bool:
         return not is_encrypted(stored) or any(_decrypted(stored, key) for key in self._keys())
 
-    def converted(self, stored: Values) -> Values:
-        """Returns a stored login as `encrypt` would store it, or as it is if it cannot be read."""
-        if not self.can_read(stored):
-            return stored
-        if self.encrypts and is_encrypted(stored) and _decrypted(stored, self._keys()[0]):
-            return stored
-        return self.encrypt(self.decrypt(stored))
+    def is_outdated(self, stored: Values) -> bool:
+        """Tells whether a login is plain, or has a key that another has taken over from."""
+        if not is_encrypted(stored):
+            return bool(stored)
+        if self.is_file_shared or not self.can_read(stored):
+            return False
+        return not _decrypted(stored, self._keys()[0])
+
+    def converted(self, stored: Values, beside: Values | None = None) -> Values:
+        """Encrypts an outdated login anew, and returns any other as it is."""
+        return self.encrypt(self.decrypt(stored), beside) if self.is_outdated(stored) else stored
+
+    def _key_beside(self, stored: Values | None) -> str:
+        if not (self.is_file_shared and stored and is_encrypted(stored)):
+            return self._setting or self._first_file_key()
+        for key in self._keys():
+            if _decrypted(stored, key):
+                return key
+        raise SettingsError(
+            "this machine lacks the key to the secrets in the database; copy secret.key or the "
+            "setting secret_key from the machine that has it, or if it is lost, give every "
+            "machine the same new secret_key"
+        )
 
     def _keys(self) -> list[str]:
         """Reads the file anew, so that a running server notices a key that is made or put back."""
@@ -97,6 +114,6 @@ def _cipher(key: str) -> Fernet:
 
 def _decrypted(stored: Values, key: str) -> Values | None:
     try:
-        return dict(json.loads(_cipher(key).decrypt(stored[_CIPHERTEXT])))
+        return dict(json.loads(_cipher(key).decrypt(stored[CIPHERTEXT])))
     except InvalidToken:
         return None

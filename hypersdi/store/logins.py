@@ -12,9 +12,9 @@ from sqlalchemy import String, cast
 from sqlmodel import Session, col, delete, select, update
 
 from hypersdi.errors import SettingsError, StoreError
-from hypersdi.store import variables
+from hypersdi.store import locks, variables
 from hypersdi.store.database import is_sqlite
-from hypersdi.store.keyring import Keyring, Values, is_encrypted
+from hypersdi.store.keyring import CIPHERTEXT, Keyring, Values, is_encrypted
 from hypersdi.store.tables.installation import Heartbeat, Variable
 from hypersdi.store.tables.sources import Source
 from hypersdi.store.transactions import read_transaction, write_transaction
@@ -40,10 +40,15 @@ def count_logins(installation: "Installation") -> Counter[LoginState]:
     return Counter(_state(installation.keyring, login) for login in logins)
 
 
+def encrypted_login(session: Session) -> Values | None:
+    """Returns any one of the encrypted logins, which shows what key the database is using."""
+    has_ciphertext = col(Source.login)[CIPHERTEXT].as_string().is_not(None)
+    query = select(Source.login).where(has_ciphertext).order_by(col(Source.id))
+    return session.scalar(query.limit(1))
+
+
 def encrypt_logins(installation: "Installation") -> None:
     """Encrypts what is due. After a failure the logins still work, and the next start goes on."""
-    if not installation.keyring.encrypts:
-        return
     try:
         _convert(installation)
         _erase_plain_copies(installation)
@@ -52,23 +57,37 @@ def encrypt_logins(installation: "Installation") -> None:
 
 
 def _convert(installation: "Installation") -> None:
+    keyring = installation.keyring
     with read_transaction(installation) as session:
-        # Unlike the file, the setting may be unknown to the processes that are running.
-        if installation.settings.secret_key and _has_workers(session):
+        if not _due_logins(session, installation):
             return
-        before = _stored_logins(session)
-    after = {key: installation.keyring.converted(login) for key, login in before.items()}
-    changed = [source_id for source_id in before if after[source_id] != before[source_id]]
-    if not changed:
-        return
-    with write_transaction(installation) as session:
-        for source_id in changed:
+    # Of machines that start together, the first makes the key, and the others find nothing due.
+    with write_transaction(installation, locks.SOURCES) as session:
+        due = _due_logins(session, installation)
+        beside = encrypted_login(session)
+        for source_id, login in due.items():
             is_it = col(Source.id) == source_id
-            stored = session.scalar(select(Source.login).where(is_it).with_for_update())
-            if stored == before[source_id]:
-                session.exec(update(Source).where(is_it).values(login=after[source_id]))
-        if is_sqlite(session) and not all(map(is_encrypted, before.values())):
+            if session.scalar(select(Source.login).where(is_it).with_for_update()) == login:
+                converted = keyring.converted(login, beside)
+                session.exec(update(Source).where(is_it).values(login=converted))
+        if is_sqlite(session) and not all(map(is_encrypted, due.values())):
             variables.write(session, variables.PLAIN_COPIES, "yes")
+    if due and keyring.is_file_shared:
+        log.warning(
+            "the sources' secrets are now encrypted with %s; keep a copy of it, "
+            "and give it to every other machine that uses this database",
+            keyring.file,
+        )
+
+
+def _due_logins(session: Session, installation: "Installation") -> dict[int, Values]:
+    """A plain login is always due. A change of key waits for workers that may lack the setting."""
+    may_change_key = not (installation.settings.secret_key and _has_workers(session))
+    return {
+        source_id: login
+        for source_id, login in _stored_logins(session).items()
+        if installation.keyring.is_outdated(login) and (may_change_key or not is_encrypted(login))
+    }
 
 
 def _erase_plain_copies(installation: "Installation") -> None:
@@ -89,7 +108,7 @@ def _state(keyring: Keyring, login: Values) -> LoginState:
         return LoginState.PLAIN
     if not keyring.can_read(login):
         return LoginState.MISSING_KEY
-    return LoginState.ENCRYPTED if keyring.converted(login) == login else LoginState.FORMER_KEY
+    return LoginState.FORMER_KEY if keyring.is_outdated(login) else LoginState.ENCRYPTED
 
 
 def _stored_logins(session: Session) -> dict[int, Values]:

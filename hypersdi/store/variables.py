@@ -9,7 +9,7 @@ from hypersdi.store.tables.installation import Variable
 
 SECRET = "secret"
 PLAIN_COPIES = "plain_copies"
-"""Set from when logins are encrypted until the SQLite file has been rid of their plain copies."""
+"""Set from when secrets are overwritten until the SQLite file has been rid of their copies."""
 SERVED_URL = "served_url"
 LANGUAGE = "language"
 REINDEX = "reindex"

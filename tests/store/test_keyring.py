@@ -4,7 +4,9 @@ from base64 import b64encode
 from contextlib import closing
 
 import pytest
+from sqlalchemy import update
 
+from hypersdi.store.tables.sources import Source
 from tests.support.site import feed
 
 PASSWORD = "correct-horse-battery"
@@ -97,20 +99,69 @@ def test_the_setting_takes_over_from_the_file(home, folder):
     assert works(home)
 
 
-def test_machines_on_postgresql_encrypt_only_with_a_shared_key(home, folder, postgres):
+@pytest.fixture
+def shared(home, folder, postgres):
+    """The same installation, moved to PostgreSQL."""
     url = postgres.new_database()
-    assert "not encrypted" in home.run("database", "copy", url)
+    assert "other machine" in home.run("database", "copy", url)
     home.set(database_url=url)
-    home.run("source", "edit", 1, "--user", "ann", "--password", PASSWORD)
-    home.set(home=home.path / "second")
-    assert works(home)
-    assert "same secret_key" in str(home.json("doctor"))
 
+
+def store_plain(home):
+    """Leaves the login as earlier releases stored it on PostgreSQL."""
+    with home.open() as installation, installation.engine.begin() as connection:
+        connection.execute(update(Source).values(login={"user": "ann", "password": PASSWORD}))
+
+
+def test_postgresql_never_holds_a_plain_password(home, shared):
+    assert not is_plain(home)
+    home.run("source", "edit", 1, "--user", "ann", "--password", PASSWORD)
+    assert not is_plain(home)
+    home.run("backup", home.path / "backup")
+    assert PASSWORD.encode() not in (home.path / "backup").read_bytes()
+    assert works(home)
+
+
+@pytest.mark.parametrize("key", ["", KEY])
+def test_plain_logins_on_postgresql_are_encrypted_beside_a_worker(home, folder, shared, key):
+    (folder / "secret.key").unlink()
+    with home.serving("worker"):
+        store_plain(home)
+        home.set(secret_key=key)
+        assert not is_plain(home)
+    assert works(home)
+
+
+@pytest.mark.parametrize("own_key", ["", "left from an earlier installation"])
+def test_a_machine_without_the_shared_key_says_so_and_spoils_nothing(home, folder, shared, own_key):
+    before = home.contents()["source"]
+    home.set(home=home.path / "second")
+    key = home.write("second/secret.key", own_key)
+    assert "from the machine that has it" in home.run("doctor", "--json", status=1)
+    refusal = home.mistake("source", "edit", 1, "--user", "ann", "--password", "another")
+    assert "from the machine that has it" in refusal
+    assert (home.contents()["source"], key.read_text()) == (before, own_key)
+
+    key.write_text(f"{own_key}\n{(folder / 'secret.key').read_text()}")
+    assert works(home)
+    home.run("source", "edit", 1, "--user", "ann", "--password", PASSWORD)
+    home.set(home=folder)
+    assert works(home)
+
+
+def test_after_a_shared_key_is_lost_the_setting_starts_afresh(home, folder, shared):
+    (folder / "secret.key").unlink()
+    home.set(secret_key=KEY)
+    home.run("source", "edit", 1, "--user", "ann", "--password", PASSWORD)
+    assert works(home)
+
+
+def test_the_setting_takes_over_only_once_the_workers_have_stopped(home, shared):
     with home.serving("worker"):
         home.set(secret_key=KEY)
-        assert is_plain(home)
+        assert "still need" in home.run("doctor", "--json")
     with home.open() as installation, installation.engine.begin() as connection:
         connection.exec_driver_sql("DELETE FROM heartbeat")
-    assert not is_plain(home)
-    home.set(home=home.path / "third")
+    home.run("source", "list")
+    home.set(home=home.path / "second")
     assert works(home)
