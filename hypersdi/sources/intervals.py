@@ -27,6 +27,13 @@ def next_poll(session: Session, source: Source, settings: Settings, now: datetim
     return next_check_at(changes, source.created_at, now, usual, longest)
 
 
+def replan_poll(session: Session, source: Source, settings: Settings, now: datetime) -> None:
+    """Counts a new interval from the last poll. A source that is due or backs off stays so."""
+    is_waiting = source.next_poll_at and source.next_poll_at > now and not source.error_count
+    if is_waiting and source.read_at:
+        source.next_poll_at = max(now, next_poll(session, source, settings, source.read_at))
+
+
 def next_check_at(
     changes: Sequence[Change], since: datetime, now: datetime, usual: float, longest: float
 ) -> datetime:

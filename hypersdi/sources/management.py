@@ -15,6 +15,7 @@ from hypersdi.document import Document
 from hypersdi.errors import InputError
 from hypersdi.sources.adapters.database import bundled_mapping
 from hypersdi.sources.change import SourceChange
+from hypersdi.sources.intervals import replan_poll
 from hypersdi.sources.kinds import kind_named
 from hypersdi.sources.limited_orders import LimitedOrder, limited_orders
 from hypersdi.sources.probe import probe_source
@@ -97,7 +98,10 @@ def edit_source(
         address = change.address or source.address
         if confined and (kind_name, address) != (source.kind, source.address):
             kind_named(kind_name).check_confined(address, installation.settings)
+        former_minutes = source.poll_minutes
         apply_change(session, installation.keyring, source, change, now)
+        if source.poll_minutes != former_minutes:
+            replan_poll(session, source, installation.settings, now)
     return source
 
 

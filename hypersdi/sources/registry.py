@@ -14,7 +14,7 @@ from hypersdi.formats.records.mapping import read_mapping
 from hypersdi.net.login import Login
 from hypersdi.sources.adapters.feed import Feed
 from hypersdi.sources.adapters.kind import SourceKind
-from hypersdi.sources.alarms import follow_rename
+from hypersdi.sources.alarms import GONE, follow_rename
 from hypersdi.sources.change import SourceChange
 from hypersdi.sources.kinds import check_kind_fits, kind_named
 from hypersdi.sources.names import (
@@ -27,6 +27,7 @@ from hypersdi.sources.names import (
 )
 from hypersdi.sources.suggestions import close_suggestions_of
 from hypersdi.store.keyring import Keyring
+from hypersdi.store.logins import encrypted_login
 from hypersdi.store.tables.sources import IS_REGISTERED, Crawl, Source, SourceStatus
 
 MAX_POLL_MINUTES = 525_600
@@ -199,13 +200,8 @@ def _set_kind(
 ) -> None:
     """Starts a source afresh as another kind, without the options that this does not take."""
     check_kind_fits(kind, address)
-    _delete_crawl(session, source)
+    _start_afresh(session, source)
     source.kind = kind.name
-    source.cursor = {}
-    source.read_at = None
-    source.error_count = 0
-    source.last_error = None
-    source.alarm = None
     source.next_poll_at = now if kind.is_polled else None
     source.paused = source.paused and kind.is_polled
     source.full_text = source.full_text and kind.takes_full_text
@@ -263,19 +259,28 @@ def _set_address_and_login(
     # Secrets whose key is missing stay as they are, unless new ones are given.
     if login is not None:
         login = replace(login, user=user or login.user, password=password or login.password)
-        source.login = keyring.encrypt(asdict(login)) if login else {}
+        source.login = keyring.encrypt(asdict(login), encrypted_login(session)) if login else {}
     if not source.read_at or source.error_count:
         make_due(source, now)
 
 
 def _move(session: Session, source: Source, address: str) -> None:
     _refuse_if_registered(session, address, besides=source)
-    _delete_crawl(session, source)
+    _start_afresh(session, source)
     source.address = address
     source.typed_address = address
     close_suggestions_of(session, address)
+
+
+def _start_afresh(session: Session, source: Source) -> None:
+    """Forgets how far a source was read and how it failed, and so lifts the pause after a 410."""
+    _delete_crawl(session, source)
     source.cursor = {}
     source.read_at = None
+    source.error_count = 0
+    source.last_error = None
+    source.paused = source.paused and source.alarm != GONE
+    source.alarm = None
 
 
 def _delete_crawl(session: Session, source: Source) -> None:
