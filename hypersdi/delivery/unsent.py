@@ -67,7 +67,8 @@ def list_unsent(session: Session, limit: int | None = None) -> list[Outgoing]:
     """Lists the mail and the calls that wait or have failed, oldest first and without texts."""
     unsent: list[Outgoing] = []
     for table in TABLES:
-        query = select(table).where(table.state != MailState.SENT).order_by(col(table.id))
+        oldest_first = col(table.created_at), col(table.id)
+        query = select(table).where(table.state != MailState.SENT).order_by(*oldest_first)
         without_text = defer(class_mapper(table).attrs.message.class_attribute)
         unsent += session.exec(query.options(without_text).limit(limit))
     return sorted(unsent, key=lambda outgoing: outgoing.created_at)[:limit]

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 from jinja2 import TemplateSyntaxError
 from sqlmodel import Session
 
-from hypersdi.collection.source_names import all_sources
 from hypersdi.crawl.rule_files import RuleLoader
 from hypersdi.delivery.message import templates_without_amended
 from hypersdi.delivery.outbox import count_outgoing
@@ -21,6 +20,7 @@ from hypersdi.jobs.readiness import NO_WORKER, PATIENCE, check_readiness
 from hypersdi.net.dkim import signed
 from hypersdi.net.mailer import open_mailer
 from hypersdi.settings import Settings
+from hypersdi.sources.health import count_failing
 from hypersdi.store import variables
 from hypersdi.store.database import is_sqlite
 from hypersdi.store.installation import Installation
@@ -88,7 +88,7 @@ def _database(settings: Settings, now: datetime) -> Remarks:
         language = stored_language(session)
         is_reindexing = read_bookmark(session) is not None
         troubles = {
-            "failing source": sum(1 for source in all_sources(session) if source.error_count),
+            "failing source": count_failing(session),
             "parked arrival": count_arrivals(session, parked=True),
             "failed mail": count_outgoing(session, MailState.FAILED),
         }
@@ -133,21 +133,26 @@ def login_remarks(installation: Installation) -> Remarks:
     counts = count_logins(installation)
     if counts[LoginState.MISSING_KEY]:
         remedy = f"put back {keyring.file} or the setting secret_key, or enter them again"
+        if keyring.is_file_shared:
+            remedy = (
+                "copy secret.key or the setting secret_key from the machine that has it, or if it "
+                "is lost, give every machine the same new secret_key and enter them again"
+            )
         sources = counted(counts[LoginState.MISSING_KEY], "source")
         yield "fault", f"the key to the secrets of {sources} is missing; {remedy}"
     if counts[LoginState.ENCRYPTED]:
         advice = "keep a copy of it apart from the backups, which do not hold it"
+        if keyring.is_file_shared:
+            advice += ", and give it to every other machine that uses this database"
         yield "ok", f"the sources' secrets are encrypted with {keyring.place}; {advice}"
     if counts[LoginState.FORMER_KEY]:
         sources = counted(counts[LoginState.FORMER_KEY], "source")
         remedy = "keep it until all servers and workers have been stopped and given secret_key"
         yield "warning", f"the secrets of {sources} still need {keyring.file}; {remedy}"
     if counts[LoginState.PLAIN]:
-        remedy = "stop all servers and workers, give every machine the same secret_key, and start"
-        if keyring.encrypts:
-            remedy = f"stop all servers and workers, see that each has {keyring.place}, and start"
+        remedy = f"they will be at the first start that can use {keyring.place}"
         sources = counted(counts[LoginState.PLAIN], "source")
-        yield "warning", f"the secrets of {sources} are not encrypted; {remedy} them again"
+        yield "fault", f"the secrets of {sources} are not encrypted; {remedy}"
     with read_transaction(installation) as session:
         has_plain_copies = is_sqlite(session) and variables.read(session, variables.PLAIN_COPIES)
     if has_plain_copies:

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, func, select
 from hypersdi.collection.documents import count_documents
 from hypersdi.delivery.outbox import count_outgoing
 from hypersdi.ingest.arrivals import MAX_ATTEMPTS, count_arrivals
+from hypersdi.sources.health import count_failing
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import Sighting
 from hypersdi.store.tables.installation import Heartbeat
@@ -22,7 +23,7 @@ _MEANINGS = {
     "orders": "Standing orders",
     "workers": "Processes that run jobs",
     "sources": "Registered sources",
-    "sources_failing": "Sources whose last poll failed",
+    "sources_failing": "Sources whose last poll failed, and that are not paused",
     "poll_lag_seconds": "How overdue the most overdue source is",
     "arrivals_waiting": "Arrivals not yet filtered",
     "arrivals_parked": "Arrivals that could not be read",
@@ -64,7 +65,7 @@ def _values(session: Session, now: datetime) -> dict[str, float]:
         "orders": count(StandingOrder),
         "workers": count(Heartbeat, Heartbeat.seen_at > now - timedelta(minutes=1)),
         "sources": count(Source, IS_REGISTERED),
-        "sources_failing": count(Source, Source.error_count > 0),
+        "sources_failing": count_failing(session),
         "poll_lag_seconds": age_of_earliest(Source.next_poll_at, is_polled),
         "arrivals_waiting": count_arrivals(session, parked=False),
         "arrivals_parked": count_arrivals(session, parked=True),

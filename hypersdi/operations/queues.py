@@ -33,9 +33,9 @@ def dismiss_notice(installation: Installation, notice_id: int) -> None:
         notices.dismiss(session, notice_id)
 
 
-def list_unsent_mail(installation: Installation) -> list[dict[str, Any]]:
+def list_unsent_mail(installation: Installation, limit: int | None = None) -> list[dict[str, Any]]:
     with read_transaction(installation) as session:
-        mails = unsent.list_unsent(session)
+        mails = unsent.list_unsent(session, limit)
     return [{name: getattr(mail, name) for name in MAIL_COLUMNS} for mail in mails]
 
 
@@ -45,9 +45,9 @@ def retry_unsent_mail(installation: Installation, now: datetime) -> str:
     return unsent.describe_unrepeatable(unrepeatable) if unrepeatable else ""
 
 
-def list_parked(installation: Installation) -> list[dict[str, Any]]:
+def list_parked(installation: Installation, limit: int | None = None) -> list[dict[str, Any]]:
     with read_transaction(installation) as session:
-        return arrivals.describe_parked(session)
+        return arrivals.describe_parked(session, limit)
 
 
 def parked_body(installation: Installation, arrival_id: int) -> bytes:

@@ -14,7 +14,7 @@ from hypersdi.sources.registry import source_by_id
 from hypersdi.store.installation import Installation
 from hypersdi.store.keyring import Keyring
 from hypersdi.store.tables.documents import Sighting
-from hypersdi.store.tables.sources import Crawl, Source
+from hypersdi.store.tables.sources import IS_REGISTERED, Crawl, Source
 from hypersdi.store.transactions import read_transaction
 
 DAYS = 14
@@ -39,6 +39,12 @@ def source_details(installation: Installation, source_id: int, now: datetime) ->
         source = source_by_id(session, source_id)
         (report,) = _reports(session, installation.keyring, [source], now)
         return SourceDetails(report, crawl_of(session, source))
+
+
+def count_failing(session: Session) -> int:
+    """Counts the sources whose last poll failed. A paused one is not polled, so it is left out."""
+    is_failing = IS_REGISTERED, col(Source.error_count) > 0, ~col(Source.paused)
+    return session.exec(select(func.count()).select_from(Source).where(*is_failing)).one()
 
 
 def documents_by_day(session: Session, now: datetime) -> dict[date, int]:

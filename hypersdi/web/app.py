@@ -22,7 +22,8 @@ from hypersdi.web.context import RequestContext
 from hypersdi.web.state import AppState
 
 API = "/api/v1"
-MAX_REQUEST_BYTES = 25_000_000
+MAX_REQUEST_BYTES = 30_000_000
+"""Has room for the largest list of users, which its preview sends back in Base64."""
 
 _NO_PAGE = "there is no page at this address"
 _POLICY = (
@@ -53,8 +54,8 @@ def create_app(installation: Installation, clock: Callable[[], datetime]) -> Fas
         lifespan=_lifespan,
     )
     app.state.app = AppState(installation, clock)
-    app.include_router(monitoring.router, include_in_schema=False)
-    for router in (*pages.ROUTERS, *admin.ROUTERS, *analytics.ROUTERS):
+    monitors = monitoring.router, monitoring.admin_router
+    for router in (*monitors, *pages.ROUTERS, *admin.ROUTERS, *analytics.ROUTERS):
         app.include_router(router, include_in_schema=False)
     for router in api.ROUTERS:
         # The route classes check the token. This only tells OpenAPI about it.

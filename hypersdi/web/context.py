@@ -12,6 +12,7 @@ from hypersdi.accounts.credentials import LIFETIMES, new_secret
 from hypersdi.analytics.own_site import PageTracking, tracking_for
 from hypersdi.document import Document
 from hypersdi.errors import InputError, SignInError
+from hypersdi.formats.records.table import MAX_BYTES
 from hypersdi.ingest.files import read_documents
 from hypersdi.store.tables.people import CredentialKind, User
 from hypersdi.web.forms import PageForms
@@ -67,6 +68,13 @@ class RequestContext:
         if not files:
             raise InputError("choose a file first")
         return files
+
+    def uploaded_list(self) -> tuple[str, bytes]:
+        """Returns the name and the bytes of an uploaded list of users or sources."""
+        name, body = self.files()[0]
+        if len(body) > MAX_BYTES:
+            raise InputError(f"{name} is larger than {MAX_BYTES // 1_000_000} MB")
+        return name, body
 
     def uploaded_documents(self) -> list[Document]:
         documents: list[Document] = []

@@ -13,10 +13,11 @@ from prometheus_client import (
 from hypersdi.errors import StoreError
 from hypersdi.jobs.readiness import check_readiness
 from hypersdi.operations.gauges import check_database, gauges
-from hypersdi.web.access import OpenRoute
+from hypersdi.web.access import AdminApiRoute, OpenRoute
 from hypersdi.web.context import Context
 
 router = APIRouter(route_class=OpenRoute)
+admin_router = APIRouter(route_class=AdminApiRoute)
 
 
 @router.get("/healthz")
@@ -37,7 +38,7 @@ def readiness(context: Context) -> Response:
     return _readiness_answer(state.causes, state.warnings)
 
 
-@router.get("/metrics")
+@admin_router.get("/metrics")
 def metrics(context: Context) -> Response:
     """Gives the gauges in Prometheus's text format."""
     registry = CollectorRegistry()

@@ -132,7 +132,7 @@ def test_nothing_private_reaches_anybody_else(home, web, site):
 
     def seen():
         answers = [
-            pair[path.startswith("/api")].get(web.url + path).text
+            pair[path.startswith(("/api", "/metrics"))].get(web.url + path).text
             for pair in clients
             for path in paths
         ]

@@ -12,10 +12,12 @@ from tests.support.web import ADMIN
 OTHER = "other@example.org"
 # The first pattern that fits says who may use a route. A route that none fits fails the test.
 WHO = {
-    r"/(healthz|readyz|metrics|static/.*|sign-in|sign-out|api/v1/openapi.json)": "anybody",
+    r"/(healthz|readyz|static/.*|sign-in|sign-out|api/v1/openapi.json)": "anybody",
     r"/analytics/\{site\}/(events|next)": "monitored site",
     r"/(digest|unsubscribe|sign-in|setup|feeds)/\{(token|secret)\}.*": "link holder",
-    r"/(confirm|silence)/\{(token|secret)\}.*": "link holder",
+    r"/confirm/\{token\}": "link holder",
+    r"/silence/\{token\}.*": "owner who holds a link",
+    r"/metrics": "administrator's program",
     r"/admin.*|/api/v1/(sources.*|users|users/\{user_id\})|POST /api/v1/documents": "administrator",
     r"/|/export|/delivery.*|/documents/\{document_id\}(/rating)?|/orders.*": "owner",
     r"/settings/tokens/\{token_id\}.*|/api/v1/(users|profiles)/.*": "owner",

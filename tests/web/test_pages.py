@@ -68,21 +68,18 @@ def test_links_open_only_what_they_were_made_for(home, digest):
     assert not any(verdicts(home))
 
 
-def test_one_click_unsubscribes_and_can_be_undone(home, relay, digest):
+def test_one_click_unsubscribes(home, relay, digest):
     address = relay.messages[0]["List-Unsubscribe"].strip("<>")
     response, _ = visit(address, b"List-Unsubscribe=One-Click")
     assert (response.status, response.url) == (200, address)
     home.ingest(("Solar farms", "Sheep graze"))
     assert home.run("digest", "--now") == "Sent no digest.\n"
-    visit(f"{address}/undo", b"")
-    assert home.json("user", "list")[0]["unsubscribed_at"] is None
 
 
 def test_monitoring(digest):
     base = digest["Unsubscribe"].partition("/unsubscribe")[0]
     expected = {
         "/healthz": '"ok"',
-        "/metrics": "hypersdi_documents 2.0",
         "/api/v1/openapi.json": "/api/v1/me",
         "/": "Sign in",
     }

@@ -10,24 +10,40 @@ from hypersdi.delivery.notices import send_test_mail
 from hypersdi.operations import queues
 from hypersdi.operations.overview import overview
 from hypersdi.web.access import AdminRoute
-from hypersdi.web.context import Context, Id, download
+from hypersdi.web.context import Context, Id, PageNumber, RequestContext, download
+from hypersdi.web.paging import Paging
 from hypersdi.wording import counted
 
 Kind = Literal["mail", "webhook"]
+
+_ROWS = 50
 
 router = APIRouter(prefix="/admin", route_class=AdminRoute)
 
 
 @router.get("")
-def show_overview(context: Context) -> Response:
-    state = overview(context.installation, context.now)
-    return context.page("admin/overview.html", **vars(state))
+def show_overview(
+    context: Context, notices: PageNumber = 1, outbox: PageNumber = 1, parked: PageNumber = 1
+) -> Response:
+    installation = context.installation
+    state = overview(installation, context.now)
+    outbox_paging = Paging(outbox, _ROWS, "outbox").within(state.unsent_total)
+    parked_paging = Paging(parked, _ROWS, "parked").within(state.parked_total)
+    return context.page(
+        "admin/overview.html",
+        overview=state,
+        notices_paging=Paging(notices, _ROWS, "notices").within(len(state.notices)),
+        mail=queues.list_unsent_mail(installation, outbox_paging.end)[outbox_paging.offset :],
+        outbox_paging=outbox_paging,
+        parked=queues.list_parked(installation, parked_paging.end)[parked_paging.offset :],
+        parked_paging=parked_paging,
+    )
 
 
 @router.post("/notices/{notice_id}/dismiss")
 def dismiss_notice(context: Context, notice_id: Id) -> Response:
     queues.dismiss_notice(context.installation, notice_id)
-    return context.redirect("/admin")
+    return _back(context)
 
 
 @router.post("/digests")
@@ -58,14 +74,14 @@ def retry_mail(context: Context) -> Response:
 def retry_one(context: Context, kind: Kind, number: Id) -> Response:
     context.again = lambda: show_overview(context)
     unsent.retry_one(context.installation, number, context.now, webhook=kind == "webhook")
-    return context.redirect("/admin", "It is being tried again.")
+    return _back(context, "It is being tried again.")
 
 
 @router.post("/outbox/{kind}/{number}/discard")
 def discard_one(context: Context, kind: Kind, number: Id) -> Response:
     context.again = lambda: show_overview(context)
     unsent.discard(context.installation, number, context.now, webhook=kind == "webhook")
-    return context.redirect("/admin", "Discarded.")
+    return _back(context, "Discarded.")
 
 
 @router.post("/parked/retry")
@@ -83,4 +99,9 @@ def export_parked(context: Context, arrival_id: Id) -> Response:
 @router.post("/parked/{arrival_id}/remove")
 def remove_parked(context: Context, arrival_id: Id) -> Response:
     queues.remove_parked(context.installation, arrival_id)
-    return context.redirect("/admin", "Thrown away.")
+    return _back(context, "Thrown away.")
+
+
+def _back(context: RequestContext, notice: str = "") -> Response:
+    """Leads to the pages of the lists that were shown when the button was pressed."""
+    return context.redirect(f"/admin{context.link()}".rstrip("?"), notice)

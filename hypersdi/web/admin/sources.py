@@ -90,7 +90,7 @@ def add(context: Context, suggestion: OptionalId = None) -> Response:
 @router.post("/import")
 def import_list(context: Context) -> Response:
     context.again = lambda: list_sources(context)
-    _, body = context.files()[0]
+    _, body = context.uploaded_list()
     imported = import_file(context.installation, body, context.now)
     if imported.problems or imported.remarks:
         return context.page("admin/imported-sources.html", imported=imported)
@@ -134,7 +134,16 @@ def show_source(context: Context, source_id: Id) -> Response:
 @router.post("/{source_id}")
 def edit(context: Context, source_id: Id) -> Response:
     context.again = lambda: show_source(context, source_id)
-    edit_source(context.installation, source_id, _change(context), context.now)
+    change = _change(context)
+    if change.kind:
+        # The form has the fields of the kind that the source had, which may not be this one.
+        kind = kind_named(change.kind)
+        change = replace(
+            change,
+            full_text=change.full_text and kind.takes_full_text,
+            mapping=change.mapping if kind.takes_mapping else None,
+        )
+    edit_source(context.installation, source_id, change, context.now)
     return context.redirect(f"/admin/sources/{source_id}", "Saved.")
 
 

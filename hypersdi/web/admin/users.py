@@ -1,5 +1,7 @@
 """Looking after people."""
 
+from base64 import b64decode, urlsafe_b64encode
+
 from fastapi import APIRouter, Response
 
 from hypersdi.accounts import manage_users
@@ -13,7 +15,6 @@ from hypersdi.web.context import Context, Id, PageNumber
 from hypersdi.web.paging import Paging
 from hypersdi.wording import counted
 
-_MAX_UPLOAD = 10_000_000
 _PART = 500_000
 """Starlette refuses a field of more than a megabyte."""
 
@@ -39,13 +40,9 @@ def add(context: Context) -> Response:
 def preview_import(context: Context) -> Response:
     """Shows what a file would do. The file travels on in the page's form, so nothing is stored."""
     context.again = lambda: list_users(context)
-    name, body = context.files()[0]
-    if len(body) > _MAX_UPLOAD:
-        raise InputError(
-            f"the file is larger than {_MAX_UPLOAD // 1_000_000} MB; use: hypersdi user import"
-        )
+    name, body = context.uploaded_list()
     plan = plan_import(context.installation, body)
-    encoded = body.hex()
+    encoded = urlsafe_b64encode(body).decode()
     parts = [encoded[start : start + _PART] for start in range(0, len(encoded), _PART)]
     return context.page("admin/user_import.html", name=name, plan=plan, parts=parts)
 
@@ -54,7 +51,7 @@ def preview_import(context: Context) -> Response:
 def import_users(context: Context) -> Response:
     context.again = lambda: list_users(context)
     try:
-        body = bytes.fromhex("".join(map(str, context.form.getlist("part"))))
+        body = b64decode("".join(map(str, context.form.getlist("part"))), "-_", validate=True)
     except ValueError:
         raise InputError("the file did not arrive whole; choose it again") from None
     plan = plan_import(context.installation, body)
