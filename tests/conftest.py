@@ -49,12 +49,12 @@ def sqlite_template(tmp_path_factory):
     migrate(engine)
     engine.dispose()
 
-    def copy_and_migrate(engine):
+    def copy_and_migrate(engine, *arguments):
         file = Path(engine.url.database or "")
         is_new = engine.dialect.name == "sqlite" and not file.exists()
         if is_new and file.parent.is_dir():
             shutil.copyfile(template, file)
-        migrate(engine)
+        migrate(engine, *arguments)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(installation, "migrate", copy_and_migrate)

@@ -120,13 +120,12 @@ def count_outgoing(session: Session, state: MailState) -> int:
 
 
 def drop_old_outgoing(installation: Installation, now: datetime) -> None:
-    """Drops what was handed over long ago, and the texts that an earlier release kept."""
+    """Drops what was handed over long ago."""
     for table in TABLES:
         is_sent = col(table.state) == MailState.SENT
         has_bounced = (col(table.state) == MailState.FAILED) & ~has_text(table)
         is_old = col(table.created_at) < now - KEEP_SENT
         delete_rows(installation, table, (is_sent | has_bounced) & is_old)
-        update_rows(installation, table, is_sent & has_text(table), message=b"")
 
 
 def has_text(table: type[Outgoing]) -> ColumnElement[bool]:

@@ -11,11 +11,11 @@ from sqlmodel import Session, col, delete, select, update
 from hypersdi.accounts.users import add_user
 from hypersdi.errors import FormatError, InputError, NotFoundError, describe
 from hypersdi.formats.addresses import typed_web_address
-from hypersdi.formats.changes.comparison import Difference, differences
-from hypersdi.formats.changes.snapshot import Snapshot, check_selector, take_snapshot
+from hypersdi.formats.changes.comparison import Difference, changes_to_lines, differences
+from hypersdi.formats.changes.snapshot import Snapshot, check_selector, is_html, take_snapshot
 from hypersdi.formats.html.page import PAGE_TYPES
 from hypersdi.learning.change_rate import REMEMBERED
-from hypersdi.net.fetcher import Fetcher, Request
+from hypersdi.net.fetcher import Fetcher, Request, Response
 from hypersdi.net.validators import conditions
 from hypersdi.sandbox import SandboxCall
 from hypersdi.sources.intervals import next_check_at
@@ -40,6 +40,7 @@ class _Outcome(NamedTuple):
 
     validators: dict[str, str]
     snapshot: Snapshot | None = None
+    response: Response | None = None
     error: str | None = None
     differences: Sequence[Difference] = ()
 
@@ -115,7 +116,7 @@ async def check_watches(
 
     by_request = defaultdict(list)
     for watch in await asyncio.to_thread(_claim, installation, clock(), every=every):
-        request = (watch.url, watch.selector, *conditions(_validators(watch)).items())
+        request = (watch.url, watch.selector, *conditions(watch.validators).items())
         by_request[request].append(watch)
     await asyncio.gather(*map(check, by_request.values()))
 
@@ -142,36 +143,34 @@ def _claim(installation: Installation, now: datetime, *, every: bool) -> list[Wa
     return watches
 
 
-def _validators(watch: Watch) -> dict[str, str]:
-    """A flat text lacks banners and footers, so its page is read afresh even if unchanged."""
-    return {} if watch.is_text_flat else watch.validators
-
-
 async def _fetch(fetcher: Fetcher, watch: Watch) -> _Outcome:
     try:
-        request = Request(url=watch.url, validators=_validators(watch), media_types=PAGE_TYPES)
+        request = Request(url=watch.url, validators=watch.validators, media_types=PAGE_TYPES)
         response = await fetcher.get(request)
         if response.unchanged:
             return _Outcome(response.validators)
         snapshot = await SandboxCall(
             take_snapshot, response.body, response.content_type, watch.selector
         )
-        return _Outcome(response.validators, snapshot)
+        return _Outcome(response.validators, snapshot, response)
     except Exception as error:  # noqa: BLE001 - one page must not stop the others
         return _Outcome(watch.validators, error=describe(error))
 
 
 async def _compare(watch: Watch, outcome: _Outcome) -> _Outcome:
     """Adds what has changed to an outcome. If that fails, the next check compares again."""
-    if watch.text is None or outcome.snapshot is None:
-        return outcome
-    text = outcome.snapshot.flat_text if watch.is_text_flat else outcome.snapshot.text
-    if text == watch.text:
+    before, snapshot, page = watch.text, outcome.snapshot, outcome.response
+    if before is None or snapshot is None or page is None or snapshot.text == before:
         return outcome
     try:
-        found = await SandboxCall(
-            differences, watch.text.encode(), text.encode(), watch.silenced, watch.selector
-        )
+        if watch.is_text_partial and is_html(page.content_type):
+            found = await SandboxCall(
+                changes_to_lines, page.body, page.content_type, watch.selector, before
+            )
+        else:
+            found = await SandboxCall(
+                differences, before.encode(), snapshot.text.encode(), watch.silenced, watch.selector
+            )
     except FormatError as error:
         return _Outcome(watch.validators, error=describe(error))
     return outcome._replace(differences=found)
@@ -194,7 +193,7 @@ def _store_outcome(
         if outcome.snapshot:
             watch.title = outcome.snapshot.title
             watch.text = outcome.snapshot.text
-            watch.is_text_flat = False
+            watch.is_text_partial = False
         watch.validators = outcome.validators
         watch.error = outcome.error
         if not outcome.error:
@@ -217,10 +216,7 @@ def _change(watch: Watch, found: Sequence[Difference], now: datetime) -> PageCha
 
 def _report_failure(session: Session, watch: Watch, error: str | None, now: datetime) -> None:
     """Reports a page that starts to fail, and takes that back if it recovers before the digest."""
-    failures = select(PageChange.id).where(PageChange.watch_id == watch.id, PageChange.is_failure)
-    # Release 0.1 noted such an error without reporting it.
-    is_unreported = watch.is_text_flat and not session.exec(failures).first()
-    if error and (not watch.error or is_unreported):
+    if error and not watch.error:
         passages = [[["same", f"It cannot be watched just now: {error}"]]]
         session.add(
             PageChange(watch_id=watch.id, noticed_at=now, passages=passages, is_failure=True)

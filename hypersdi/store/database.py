@@ -62,7 +62,7 @@ def connect_jobs(url: str, home: Path) -> Engine:
     return _engine(url, isolation_level="IMMEDIATE")
 
 
-def migrate(engine: Engine) -> None:
+def migrate(engine: Engine, chosen_language: str | None = None) -> None:
     """Brings the database to the latest revision, in one transaction."""
     with engine.connect() as connection:
         revision = _revision(connection)
@@ -77,7 +77,7 @@ def migrate(engine: Engine) -> None:
     # Alembic is slow to import and almost never needed.
     from hypersdi.store.migrations.runner import upgrade
 
-    upgrade(engine.execution_options(**WRITING))
+    upgrade(engine.execution_options(**WRITING), chosen_language=chosen_language)
 
 
 def chunks(values: Sequence[T], size: int = _MOST_PARAMETERS) -> Iterator[Sequence[T]]:

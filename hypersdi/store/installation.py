@@ -36,7 +36,7 @@ class Installation:
         is_file = self.engine.dialect.name == "sqlite"
         self.write_priority = WritePriority(self.engine.url.database or "") if is_file else None
         try:
-            migrate(self.engine)
+            migrate(self.engine, settings.chosen_language)
         except DatabaseError as error:
             raise SettingsError(
                 f"cannot open the database {self.engine.url.database}: {error.orig}"

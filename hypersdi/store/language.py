@@ -13,8 +13,6 @@ from hypersdi.store.tables.documents import StoredDocument, TermCount
 from hypersdi.store.tables.installation import Variable
 from hypersdi.text.tokenizer import Tokenizer, tokenizer_for
 
-_FORMER_DEFAULT = "english"
-
 
 @dataclass(frozen=True, slots=True)
 class Bookmark:
@@ -31,19 +29,16 @@ def stored_language(session: Session) -> str | None:
 
 
 def stored_tokenizer(session: Session) -> Tokenizer:
-    return tokenizer_for(stored_language(session) or _FORMER_DEFAULT)
+    query = select(Variable.value).where(Variable.name == variables.LANGUAGE)
+    return tokenizer_for(session.exec(query).one())
 
 
 def language_to_keep(session: Session, settings: Settings) -> str:
     """Returns the language of what is indexed. Where nothing is, the setting decides."""
     stored = stored_language(session)
-    chosen = settings.chosen_language
-    if _is_empty(session):
-        return chosen or stored or settings.language
-    if stored:
+    if stored and not _is_empty(session):
         return stored
-    # The releases that stored no language had no `auto`.
-    return chosen if chosen and chosen != "auto" else _FORMER_DEFAULT
+    return settings.chosen_language or stored or settings.language
 
 
 def require_tokenizer(session: Session, tokenizer: Tokenizer) -> None:

@@ -185,17 +185,6 @@ def test_sent_mail_keeps_no_text_and_its_bounce_is_not_repeated(home, relay):
     assert home.json("outbox", "list") == []
 
 
-def test_texts_that_an_earlier_release_kept_are_dropped(home):
-    home.run("subscribe", READER, "solar")
-    home.ingest(("Solar", "Roofs"))
-    home.run("digest", "--now")
-    with home.open() as installation:
-        with write_transaction(installation) as session:
-            session.exec(update(OutgoingMail).values(message=b"Kept whole"))
-        drop_old_outgoing(installation, home.clock())
-    assert [row.message for row in home.contents()["outgoing_mail"]] == [b""]
-
-
 def test_a_late_failure_does_not_undo_another_workers_success(home, relay):
     home.run("subscribe", READER, "solar")
     home.ingest(("Solar", "Roofs"))

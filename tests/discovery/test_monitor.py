@@ -3,8 +3,6 @@ import re
 
 from hypersdi.discovery.rounds import make_round
 from hypersdi.learning.change_rate import DAY, HOUR, next_check
-from hypersdi.store.tables.reading import Watch
-from hypersdi.store.transactions import write_transaction
 from tests.support.home import READER
 from tests.support.site import feed
 from tests.support.web import serving_pages
@@ -126,17 +124,4 @@ def test_a_failing_page_is_reported_once_and_its_return_is_no_change(home, site,
     assert mailed_after(home, site, relay, page) == ""
     assert "Failing: Fees" in mailed_after(home, site, relay, None)
     assert mailed_after(home, site, relay, None) == ""
-    assert mailed_after(home, site, relay, page) == ""
-
-
-def test_a_text_stored_by_the_release_shows_only_real_changes(home, site, relay):
-    home.set(allow_networks="127.0.0.1")
-    home.run("watch", "add", READER, site.url)
-    with home.open() as installation, write_transaction(installation) as session:
-        watch = session.get(Watch, 1)
-        watch.text = "Fees\n\nAdult\n\n£10\n\nChild\n\n£5"
-        watch.is_text_flat = True
-    page = "<h1>Fees</h1><table><tr><td>Adult<td>£10<tr><td>Child<td>£6</table><footer>Elm</footer>"
-    text = mailed_after(home, site, relay, page)
-    assert re.findall(r"\[[+-].*?\]", text) == ["[-£5-]", "[+£6+]"]
     assert mailed_after(home, site, relay, page) == ""

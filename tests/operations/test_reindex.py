@@ -3,13 +3,10 @@
 from itertools import islice
 
 import pytest
-from sqlmodel import delete
 
 from hypersdi.document import Document
 from hypersdi.ingest import pipeline
 from hypersdi.operations import reindex
-from hypersdi.store.tables.installation import Variable
-from hypersdi.store.transactions import write_transaction
 from tests.support.home import READER
 
 STORIES = [
@@ -45,14 +42,6 @@ def test_an_empty_installation_follows_the_setting(home):
     assert language(home) == "auto"
     home.set(language="French")
     assert language(home) == "french"
-
-
-@pytest.mark.parametrize(("setting", "kept"), [("", "english"), ("dutch", "dutch")])
-def test_an_upgrade_keeps_the_language(english, setting, kept):
-    with english.open() as installation, write_transaction(installation) as session:
-        session.exec(delete(Variable).where(Variable.name == "language"))
-    english.set(language=setting)
-    assert language(english) == kept
 
 
 def test_a_changed_setting_is_refused_until_reindex(english):

@@ -93,7 +93,7 @@ def test_every_listed_json_key_is_printed(home, site, restore):
     note("crawl", f"{site.url}/goal/", "--goal", "wall")
     note("crawls show", 1)
     note("rules explain", f"{site.url}/goal/")
-    for name in ("Valley", "Upland", "Institute"):
+    for name in ("Valley", "Upland", "Institute", "Index"):
         home.run("source", "remove", name)
     note("suggest", READER, "--sources")
 

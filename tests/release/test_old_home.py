@@ -37,6 +37,10 @@ def test_it_holds_the_same_and_learns_the_same_words(old, home):
             # Each database scores a search in its own way.
             for row in answer:
                 del row["score"]
+        elif line == "source list":
+            # Release 0.2.0 stored this slot encoded, and so never filled it in.
+            for row in answer:
+                row["address"] = row["address"].replace("%7Bsince%7D", "{since}")
         now = home.json(*line.split())
         if line.startswith("preview"):
             # A new order studies the last week first, which moves its scores.
@@ -117,7 +121,9 @@ def test_its_waiting_mail_calls_and_reviews_go_out(old, home, site, relay):
 
 def test_its_sources_are_read_on_and_orders_keep_to_theirs(old, home, site, relay):
     # Only items of feeds count, since the site's pages have moved to another port.
-    assert not [title for title in home.read_all() if title.startswith(("Solar", "Wind"))]
+    items = [title for title in home.stored() if title.startswith(("Solar", "Wind"))]
+    home.run("run", "--all")
+    assert [title for title in home.stored() if title.startswith(("Solar", "Wind"))] == items
     assert "/gone.xml" not in site.requested
     assert site.headers[site.requested.index("/valley.xml")]["Authorization"] == (
         f"Basic {b64encode(b'ann:secret').decode()}"

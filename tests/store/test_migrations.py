@@ -1,5 +1,6 @@
 import gzip
 import re
+from urllib.parse import unquote
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -70,11 +71,23 @@ def test_a_released_database_loses_nothing_on_its_way_up_and_down(released, revi
     upgrade(released)
     downgrade(released, revision)
     after = rows_of(released)
-    # Calls of webhooks are numbered anew on the way down.
+    if revision == "0001":
+        # The upgrade records the language, and has each watched page read afresh.
+        after["variable"] = [row for row in after["variable"] if row["name"] != "language"]
+        for rows in (before, after):
+            rows["watch"] = [{**row, "validators": {}} for row in rows["watch"]]
     for rows in (before, after):
+        # A mended address stays mended.
+        rows["source"] = [
+            {**row, **{key: unquote(row[key]) for key in ("address", "typed_address")}}
+            for row in rows["source"]
+        ]
+        # Calls of webhooks are numbered anew on the way down.
         unnumbered = ({**row, "id": 0} for row in rows["outgoing_mail"])
         rows["outgoing_mail"] = sorted(unnumbered, key=lambda row: row["message"])
-    assert after == before
+    assert after.keys() == before.keys()
+    for table, rows in before.items():
+        assert after[table] == rows, table
 
 
 def test_no_id_is_given_out_again_after_an_upgrade(released):

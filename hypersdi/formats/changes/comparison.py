@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hypersdi.formats.changes.lines import Line, read_versions, removed_and_added
 from hypersdi.formats.changes.passages import Passage, marked_words, shortened
 from hypersdi.formats.changes.patterns import LinePattern, find_line, pattern_of
+from hypersdi.formats.changes.snapshot import MAX_TEXT, plain_text
 from hypersdi.wording import counted
 
 _MOST_SHOWN = 15
@@ -39,7 +40,23 @@ def differences(
         if pattern["is_whole"] or (was in removed and now in added):
             removed = [line for line in removed if line is not was]
             added = [line for line in added if line is not now]
-    edits = _edits(removed, added)
+    return _shown(_edits(removed, added))
+
+
+def changes_to_lines(body: bytes, content_type: str, selector: str, known: str) -> list[Difference]:
+    """Returns what has become of some lines of an HTML page. Its other lines are no news."""
+    if len(known) >= MAX_TEXT:
+        known = known.rpartition("\n")[0]  # The last line was cut short.
+    page = plain_text(body, content_type, selector)
+    removed, added = removed_and_added(*read_versions(known, page, is_selected=bool(selector)))
+    places = {line.place for line in removed}
+    edits = _edits(removed, [line for line in added if line.place in places])
+    # Its place among these lines would not find a line again in a snapshot, so none is silenced.
+    found = _shown([edit for edit in edits if edit.earlier or edit.is_gone])
+    return [difference._replace(pattern=None) for difference in found]
+
+
+def _shown(edits: list[_Edit]) -> list[Difference]:
     shown = [
         Difference(_passage(edit), pattern_of(edit.earlier, edit.line))
         for edit in edits[:_MOST_SHOWN]

@@ -27,17 +27,11 @@ _CLUTTER = re.compile(
     r"(?:^|[\s_-])(?:ads?|adverts?|advertisements?|adsbygoogle|sponsored"
     r"|cookies?[_-]?(?:banner|bar|consent|notice)|(?:hit|view|visitor)s?[_-]?counter)(?:$|[\s_-])"
 )
-_FIRST_CLUTTER = re.compile(
-    r"(?:^|[\s_-])(?:ads?|adverts?|advertis\w+|adsbygoogle|sponsor\w*|promo\w*"
-    r"|banner|cookies?|counter)(?:$|[\s_-])"
-)
 
 
 class Snapshot(NamedTuple):
     title: str
     text: str
-    flat_text: str
-    """The page as release 0.1 read it, to compare with a text that it stored."""
 
 
 def check_selector(selector: str) -> str:
@@ -55,21 +49,32 @@ def check_selector(selector: str) -> str:
 
 def take_snapshot(body: bytes, content_type: str, selector: str) -> Snapshot:
     """Reads the selected elements, or else the whole page, without menus and adverts."""
-    if content_type and not content_type.lower().startswith(HTML_TYPES):
+    if not is_html(content_type):
         page = parse_page(body, content_type, None)
-        text = page.whole_text[:MAX_TEXT]
-        return Snapshot(page.document.title, text, text)
-    html = decode_markup(body, content_type)
-    tree = parse_html(html)
+        return Snapshot(page.document.title, page.whole_text[:MAX_TEXT])
+    tree = parse_html(decode_markup(body, content_type))
     title = one_line(tree.findtext(".//title") or "")
     page_length = len(tree.text_content())
     lines = []
     for part in _selected(tree, selector):
         for element in list(part.iterdescendants("*")):
-            if _is_named(element, _CLUTTER, page_length) or (not selector and _is_menu(element)):
+            if _is_clutter(element, page_length) or (not selector and _is_menu(element)):
                 element.drop_tree()
         lines += _LineReader().read(part)
-    return Snapshot(title, "\n".join(lines)[:MAX_TEXT], _flat_text(parse_html(html), selector))
+    return Snapshot(title, "\n".join(lines)[:MAX_TEXT])
+
+
+def plain_text(body: bytes, content_type: str, selector: str) -> str:
+    """Reads the selected elements of an HTML page as plain text, without their margins."""
+    parts = _selected(parse_html(decode_markup(body, content_type)), selector)
+    for part in parts:
+        for margin in list(part.iterdescendants("nav", "aside", "footer")):
+            margin.clear(keep_tail=True)
+    return "\n".join(map(element_text, parts))
+
+
+def is_html(content_type: str) -> bool:
+    return not content_type or content_type.lower().startswith(HTML_TYPES)
 
 
 class _LineReader:
@@ -181,10 +186,10 @@ def _is_menu(element: HtmlElement) -> bool:
     return not has_own_text and element.find(".//a") is not None
 
 
-def _is_named(element: HtmlElement, pattern: re.Pattern[str], page_length: int) -> bool:
+def _is_clutter(element: HtmlElement, page_length: int) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}".lower()
     # Wrappers of the whole page have such names too, as in "has-ads".
-    return bool(pattern.search(names)) and len(element.text_content()) < 0.8 * page_length
+    return bool(_CLUTTER.search(names)) and len(element.text_content()) < 0.8 * page_length
 
 
 def _selected(tree: HtmlElement, selector: str) -> list[HtmlElement]:
@@ -192,14 +197,3 @@ def _selected(tree: HtmlElement, selector: str) -> list[HtmlElement]:
     if not parts:
         raise FormatError(f"nothing on the page matches {selector}")
     return list(parts)
-
-
-def _flat_text(tree: HtmlElement, selector: str) -> str:
-    page_length = len(tree.text_content())
-    parts = _selected(tree, selector)
-    for part in parts:
-        for element in list(part.iterdescendants("*")):
-            is_margin = element.tag in ("nav", "aside", "footer")
-            if is_margin or _is_named(element, _FIRST_CLUTTER, page_length):
-                element.clear(keep_tail=True)
-    return "\n".join(map(element_text, parts))[:MAX_TEXT]

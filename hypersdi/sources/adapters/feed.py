@@ -9,7 +9,7 @@ from hypersdi.formats.archives import is_gzip
 from hypersdi.formats.feeds.feed import is_feed, read_feed
 from hypersdi.formats.html.page import HTML_TYPES, PAGE_TYPES, parse_page
 from hypersdi.formats.records.completion import completed
-from hypersdi.formats.records.record import write_first_record, write_record
+from hypersdi.formats.records.record import write_record
 from hypersdi.formats.text import decode_markup, heading
 from hypersdi.ingest.item import Item
 from hypersdi.net.fetcher import Request, Response
@@ -18,7 +18,7 @@ from hypersdi.net.robots import Robots
 from hypersdi.sandbox import SandboxCall
 from hypersdi.sources.adapters.contract import Batch, Poll, short_hash
 from hypersdi.sources.adapters.kind import WebKind
-from hypersdi.sources.adapters.newcomers import Showing, judge_newcomers
+from hypersdi.sources.adapters.newcomers import Showing, judge_newcomers, wording
 from hypersdi.sources.adapters.offered_feed import (
     FEEDS_FIRST,
     NEEDS_SCRIPT,
@@ -63,8 +63,8 @@ class Feed(WebKind):
         # What the last poll saw unchanged need not be filtered again.
         seen = set(poll.cursor.get("entries", ()))
         fresh = [document for entry, document in entries.items() if entry not in seen]
-        if seen and "showing" not in poll.cursor:
-            fresh = [document for document in fresh if _first_entry(document) not in seen]
+        if carried := set(cursor.get("carried", ())):
+            fresh = [document for document in fresh if wording(document) not in carried]
         verdicts = await asyncio.to_thread(_verdicts, poll, documents)
         are_news = [verdicts.get(document) for document in fresh]
         held_back = [
@@ -74,7 +74,8 @@ class Feed(WebKind):
             fresh[-MAX_FULL_TEXTS:] = await _full_texts(poll, fresh[-MAX_FULL_TEXTS:])
         cursor["entries"] = list(entries)
         # A feed that is empty for a moment has not forgotten its items.
-        if documents or "showing" not in cursor:
+        if documents or cursor.keys().isdisjoint({"showing", "carried"}):
+            cursor.pop("carried", None)
             cursor["showing"] = asdict(await asyncio.to_thread(Showing.of, documents))
         items = [
             Item.of(document, is_news=is_news)
@@ -85,18 +86,12 @@ class Feed(WebKind):
 
 def _verdicts(poll: Poll, documents: list[Document]) -> dict[Document, bool]:
     """Says which items are news. Those that it leaves out are judged by their dates."""
-    if "showing" in poll.cursor:
-        return judge_newcomers(documents, Showing(**poll.cursor["showing"]), poll.now)
-    # An earlier release kept only digests of whole items. If most still fit, the rest are new.
-    seen = set(poll.cursor.get("entries", ()))
-    shown = [document for document in documents if _first_entry(document) in seen]
-    if len(shown) * 2 <= len(seen):
+    if "carried" in poll.cursor:
+        # Only what the feed has ever carried is known, and not what it showed the last time.
+        return dict.fromkeys(documents, True)
+    if "showing" not in poll.cursor:
         return {}
-    return judge_newcomers(documents, Showing.of(shown), poll.now)
-
-
-def _first_entry(document: Document) -> str:
-    return short_hash(write_first_record(document))
+    return judge_newcomers(documents, Showing(**poll.cursor["showing"]), poll.now)
 
 
 def _is_page(response: Response) -> bool:

@@ -28,7 +28,7 @@ class Showing:
     @classmethod
     def of(cls, documents: Sequence[Document]) -> "Showing":
         names = {name for document in documents for name in _names(document)}
-        names.update(map(_wording, documents))
+        names.update(map(wording, documents))
         dates = [document.published.timestamp() for document in documents if document.published]
         return cls(sorted(names), len(documents), median_low(dates) if dates else None)
 
@@ -42,7 +42,7 @@ def judge_newcomers(
     """
     known = set(last.names)
     # One "Editorial" like the last is a new one. A whole feed of such has changed its ids.
-    reworded = {document for document in documents if _wording(document) not in known}
+    reworded = {document for document in documents if wording(document) not in known}
     is_renamed = len(reworded) * 2 < len(documents)
     is_new = [
         known.isdisjoint(_names(document)) and (document in reworded or not is_renamed)
@@ -81,5 +81,6 @@ def _names(document: Document) -> list[str]:
     return [short_hash(fingerprint) for fingerprint in fingerprints(document)]
 
 
-def _wording(document: Document) -> str:
+def wording(document: Document) -> str:
+    """Digests what an item says and when, whatever its id and link."""
     return short_hash(f"{document.title}\0{document.text}\0{document.published}")

@@ -8,12 +8,13 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import Engine
 
-# Workers that start together migrate one at a time. Those of release 0.1.0 write under it too.
+# Workers that start together migrate one at a time.
 _MIGRATION_LOCK = int.from_bytes(b"HyperSDI")
 
 
-def upgrade(engine: Engine, revision: str = "head") -> None:
+def upgrade(engine: Engine, revision: str = "head", chosen_language: str | None = None) -> None:
     with _migrating(engine) as config:
+        config.attributes["chosen_language"] = chosen_language
         command.upgrade(config, revision)
 
 

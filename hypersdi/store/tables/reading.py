@@ -83,8 +83,8 @@ class Watch(Numbered, table=True):
     validators: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     error: str | None = None
     text: str | None = None
-    is_text_flat: bool = False
-    """Release 0.1 stored the text, with a line for each cell and without headings."""
+    is_text_partial: bool = False
+    """The text is no snapshot but some of the page's lines, so only changes to those are known."""
     silenced: list[Any] = Field(default_factory=list, sa_type=JSON)
     """The `LinePattern` of each line whose changes are not reported."""
 
