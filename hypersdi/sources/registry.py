@@ -119,8 +119,9 @@ def apply_change(
         source.senders = [_parse_sender(text) for text in change.senders if text.strip()]
     if change.poll_minutes is not None:
         source.poll_minutes = change.poll_minutes or None
-    if change.mapping and not source.poll_minutes:
-        source.poll_minutes = read_mapping(change.mapping).poll_minutes
+    if change.mapping:
+        mapping = read_mapping(change.mapping)
+        source.poll_minutes = source.poll_minutes or mapping.poll_minutes
     if change.mapping is not None:
         source.mapping = change.mapping
     if change.selector is not None and change.selector != source.selector:

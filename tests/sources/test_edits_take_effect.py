@@ -72,3 +72,9 @@ def test_a_new_interval_counts_from_the_last_poll(home, address, edit):
     assert wait() == 2000
     edit("poll_minutes", "0")
     assert wait() <= 360
+
+
+def test_a_broken_mapping_is_refused_whatever_the_interval(home, address):
+    home.run("source", "edit", 1, "--kind", "database", "--poll-minutes", 60)
+    home.mistake("source", "edit", 1, "--mapping", home.write("broken.toml", "items = ["))
+    assert shown(home)["mapping"] == ""

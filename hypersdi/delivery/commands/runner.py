@@ -16,6 +16,7 @@ from hypersdi.learning.example import ACCEPTED, REJECTED
 from hypersdi.matching.briefing import briefing
 from hypersdi.orders import editing, orders, ratings, views
 from hypersdi.orders.change import OrderChange
+from hypersdi.sources.asking import reach_of
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.orders import InboxRow
 from hypersdi.store.transactions import read_transaction, write_transaction
@@ -87,8 +88,13 @@ class CommandRunner:
         syntax, query = split_syntax(argument)
         change = OrderChange(query=query, syntax=syntax)
         order = editing.place(self.installation, self.user_id, change, self.now)
-        told = briefing(views.written_profile(self.installation, order))
-        return "\n".join([f"You have the standing order {order.name!r}.", *told.lines()])
+        profile = views.written_profile(self.installation, order)
+        reach = reach_of(self.installation, profile)
+        lines = [f"You have the standing order {order.name!r}.", *briefing(profile).lines()]
+        lines.append(str(reach))
+        if reach.askable:
+            lines.append(f"To ask one, open {self.installation.base_url()}/orders/{order.id}")
+        return "\n".join(filter(None, lines))
 
     def _rate(self, numbers: str, rating: int) -> None:
         if not self.digest_id:
