@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, nodes, select_autoescape
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
 from hypersdi.assets import bundled, search_path
@@ -52,13 +52,6 @@ def templates(home: Path) -> Environment:
 def bundled_templates() -> Environment:
     """Returns the templates as they ship, without a home's overrides."""
     return templates(bundled("templates").parent)
-
-
-def reads_attribute(home: Path, name: str, attribute: str) -> bool:
-    """Tells whether a template itself, not one that it includes, reads such an attribute."""
-    environment = templates(home)
-    source, _, _ = _Loader(search_path("templates", home)).get_source(environment, name)
-    return any(node.attr == attribute for node in environment.parse(source).find_all(nodes.Getattr))
 
 
 def _tag(language: str) -> str:

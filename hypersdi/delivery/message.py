@@ -1,8 +1,7 @@
 """Renders digests and notices as mail."""
 
 from binascii import b2a_qp
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from email.header import Header
@@ -14,10 +13,11 @@ from functools import cache, lru_cache
 
 from hypersdi.delivery.digest.amended import AmendedPaper
 from hypersdi.delivery.digest.items import DigestItem
+from hypersdi.delivery.digest.own_templates import completed
 from hypersdi.errors import SettingsError, describe
 from hypersdi.settings import Settings
 from hypersdi.store.tables.reading import PageChange, Watch
-from hypersdi.templating import bundled_templates, reads_attribute, templates
+from hypersdi.templating import bundled_templates, templates
 
 Changes = Sequence[tuple[Watch, PageChange]]
 
@@ -25,6 +25,7 @@ MAX_HTML_BYTES = 88_000
 """Gmail hides what lies beyond about 100 KB."""
 _SUBJECT = "digest-subject.txt"
 _BODIES = ("digest.txt", "digest.html")
+_FRAMES = {"digest.txt": "digest-frame.txt", "digest.html": "digest-frame.html"}
 # No quoted-printable text can hold an equals sign before an underscore.
 _ALTERNATIVES = 'multipart/alternative; boundary="=_digest"'
 _LONGEST_LINE = 998
@@ -112,16 +113,6 @@ def render_digest(digest: DigestContent, settings: Settings) -> EmailMessage:
     return message
 
 
-def templates_without_amended(settings: Settings) -> list[str]:
-    """Names the home's own digests that would not show a retraction."""
-    return [f"mail/{name}" for name in _BODIES if not _shows(name, "amended", settings)]
-
-
-def shows_other_reports(settings: Settings) -> bool:
-    """Says whether the digests, which may be the home's own, list an event's further reports."""
-    return all(_shows(name, "other_reports", settings) for name in _BODIES)
-
-
 def render_notice(
     name: str, recipient: str, now: datetime, settings: Settings, **values: object
 ) -> EmailMessage:
@@ -189,26 +180,18 @@ def _addressed(recipient: str, subject: str, date: datetime, settings: Settings)
 
 
 def _render_part(name: str, digest: DigestContent, settings: Settings) -> str:
-    """Renders a part of a digest, with the bundled template if the home's would lose a notice."""
-    has_other_subject = name == _SUBJECT and (digest.items or digest.changes)
-    if digest.amended and not has_other_subject and not _shows(name, "amended", settings):
+    """Renders a part of a digest. A home's own template may change its look, but loses nothing."""
+    if digest.amended and not (digest.items or digest.changes):
         return bundled_templates().get_template(f"mail/{name}").render(digest=digest)
-    return _render(name, settings, digest=digest)
-
-
-def _shows(name: str, attribute: str, settings: Settings) -> bool:
-    with _blaming_template(name):
-        return reads_attribute(settings.home, f"mail/{name}", attribute)
+    part = _render(name, settings, digest=digest)
+    if name in _FRAMES and (settings.home / "templates" / "mail" / name).exists():
+        frame = bundled_templates().get_template(f"mail/{_FRAMES[name]}")
+        return completed(part, frame, digest.amended, digest.items, digest.url)
+    return part
 
 
 def _render(name: str, settings: Settings, **values: object) -> str:
-    with _blaming_template(name):
-        return templates(settings.home).get_template(f"mail/{name}").render(**values)
-
-
-@contextmanager
-def _blaming_template(name: str) -> Iterator[None]:
     try:
-        yield
+        return templates(settings.home).get_template(f"mail/{name}").render(**values)
     except Exception as error:  # noqa: BLE001 - a template of the home can raise anything
         raise SettingsError(f"the template mail/{name} is broken: {describe(error)}") from None

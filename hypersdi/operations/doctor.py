@@ -10,7 +10,6 @@ from jinja2 import TemplateSyntaxError
 from sqlmodel import Session
 
 from hypersdi.crawl.rule_files import RuleLoader
-from hypersdi.delivery.message import templates_without_amended
 from hypersdi.delivery.outbox import count_outgoing
 from hypersdi.errors import HyperSDIError, SettingsError, StoreError
 from hypersdi.ingest.arrivals import count_arrivals
@@ -189,5 +188,3 @@ def _templates(settings: Settings) -> Remarks:
         except (TemplateSyntaxError, UnicodeError) as error:
             raise SettingsError(f"{name} is broken: {error}") from None
     yield "ok", counted(len(names), "template")
-    for name in templates_without_amended(settings):
-        yield "warning", f"{name} lacks digest.amended, so retractions come in the bundled layout"

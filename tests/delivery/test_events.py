@@ -1,6 +1,9 @@
 """One event has one place in a digest and in the inbox."""
 
+from html import unescape
+
 import lxml.html
+import pytest
 
 from tests.support.home import READER
 from tests.support.stories import PLATFORM, RESULTS, mixed
@@ -36,9 +39,17 @@ def test_the_inbox_groups_one_event_but_not_two_companies(home, web):
     assert len(home.titles()) == 5
 
 
-def test_a_template_that_knows_no_events_gets_every_report(home):
-    listing = "{% for item in digest.items %}{{ item.title | join(attribute='text') }} {% endfor %}"
-    home.write("home/templates/mail/digest.txt", listing)
+@pytest.mark.parametrize("shows_reports", [False, True])
+def test_a_homes_own_template_shows_every_report_once(home, relay, shows_reports):
+    reports = "{{ other.title }} {{ digest.url }}/{{ other.document_id }} " * shows_reports
+    listing = (
+        "{% for item in digest.items %}{{ item.title | join(attribute='text') }} "
+        f"{{% for other in item.other_reports %}}{reports}{{% endfor %}}{{% endfor %}}"
+    )
+    for name in ("digest.txt", "digest.html"):
+        home.write(f"home/templates/mail/{name}", listing)
     fill(home)
-    text = home.run("mail", "preview", READER, "--text")
-    assert all(title in text for title, _ in PLATFORM)
+    home.run("digest", "--now")
+    for kind in ("plain", "html"):
+        body = unescape(relay.messages[0].get_body((kind,)).get_content())
+        assert [body.count(title) for title, _ in PLATFORM] == [1] * len(PLATFORM)

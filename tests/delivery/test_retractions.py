@@ -1,8 +1,8 @@
 import json
 
+import lxml.html
 import pytest
 
-from hypersdi.delivery.message import templates_without_amended
 from hypersdi.document import Document, Paper
 from hypersdi.formats.retractions import are_kept_apart, notice_kind, notice_of, own_status
 from tests.support.home import READER
@@ -105,22 +105,39 @@ def test_whoever_was_sent_a_paper_is_told_once(home, relay, title, doi, text, do
     assert len(home.stored()) == documents + 1
 
 
-def test_a_homes_own_templates_lose_no_notice(home, relay):
-    subject = "{{ (digest.items or digest.changes)[0].source }}"
-    home.write("home/templates/mail/digest-subject.txt", subject)
-    home.write("home/templates/mail/digest.html", "<p>Ours {# digest.amended #}")
-    text = "Ours{% for paper in digest.amended %}: {{ paper.title }}{% endfor %}"
-    home.write("home/templates/mail/digest.txt", text)
+@pytest.mark.parametrize(
+    "own",
+    [
+        "Ours",
+        "{% if digest.amended %}Ours{% endif %}",
+        "Ours{% for paper in digest.amended %} {{ paper.label }}: {{ paper.title }}{% endfor %}",
+    ],
+)
+def test_a_homes_own_templates_tell_each_notice_once(home, relay, own):
     home.run("subscribe", READER, "+nurses")
     ingest(home, TITLE, "1")
-    assert digest(home, relay).strip() == "Ours"
+    digest(home, relay)
+    home.write("home/templates/mail/digest.txt", own)
+    home.write("home/templates/mail/digest.html", f"<html><BODY class=own>{own}</BODY></html>")
     ingest(home, f"Retraction: {TITLE}", "2", "The data were lost.")
-    assert digest(home, relay).strip() == f"Ours: {TITLE}"
+    home.ingest(("Night shifts", "Nurses sleep badly"))
+    text = digest(home, relay)
     [mail] = relay.messages
-    assert mail["Subject"] == f"Retracted: {TITLE}"
-    assert TITLE in mail.get_body(("html",)).get_content()
-    with home.open() as installation:
-        assert templates_without_amended(installation.settings) == ["mail/digest.html"]
+    body = lxml.html.fromstring(mail.get_body(("html",)).get_content()).find("body[@class]")
+    for shown in (text, body.text_content()):
+        assert "Ours" in shown
+        assert shown.count(f"Retracted: {TITLE}") == 1
+
+
+def test_a_digest_of_notices_alone_needs_none_of_a_homes_templates(home, relay):
+    for name in ("digest-subject.txt", "digest.txt", "digest.html"):
+        home.write(f"home/templates/mail/{name}", "{{ digest.items[0].source }}")
+    home.run("subscribe", READER, "+nurses")
+    ingest(home, TITLE, "1")
+    assert "Local files" in digest(home, relay)
+    ingest(home, f"Retraction: {TITLE}", "2", "The data were lost.")
+    assert f"Retracted: {TITLE}" in digest(home, relay)
+    assert relay.messages[0]["Subject"] == f"Retracted: {TITLE}"
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import tomllib
 from base64 import b64decode, b64encode
 from functools import partial
 from operator import itemgetter
@@ -56,7 +57,8 @@ def test_it_holds_the_same_and_learns_the_same_words(old, home):
     assert link.keys() >= {"kind", "id", "title", "label"}
     assert link["title"] == "Wind farm"
     assert link["label"] == "Farms"
-    assert home.run("profile", "export", READER, "sun") == old["exported"]
+    exported = home.run("profile", "export", READER, "sun")
+    assert_kept(tomllib.loads(old["exported"]), tomllib.loads(exported))
     assert home.run("parked", "export", old["answers"]["parked list"][0]["id"]).startswith("no h")
     # The verdict hides what reading this document taught, and its withdrawal brings that back.
     for step, profile in zip(("accept", "undo"), old["relearned"], strict=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from email.message import EmailMessage
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,7 +24,6 @@ from hypersdi.delivery.message import (
     DigestContent,
     html_size,
     render_digest,
-    shows_other_reports,
 )
 from hypersdi.delivery.outbox import outgoing_mail
 from hypersdi.delivery.reserved_ids import reserve_ids
@@ -35,7 +34,6 @@ from hypersdi.store.language import stored_tokenizer
 from hypersdi.store.tables.mail import Digest
 from hypersdi.store.tables.people import User
 from hypersdi.store.transactions import background_transaction, read_transaction
-from hypersdi.text.tokenizer import Tokenizer
 
 # Further reports of an event wait with the items that had no room.
 _MOST_LINKS = 8
@@ -72,10 +70,6 @@ class Composer:
         self.links = Links(installation)
         self._event_finder = cache(EventFinder)
 
-    @cached_property
-    def _shows_other_reports(self) -> bool:
-        return shows_other_reports(self.settings)
-
     def choose(self, session: Session, owner_id: int, candidates: list[Candidate]) -> Choice:
         """Picks the events that a digest has room for, among candidates of this owner's inbox."""
         return next(self.choose_each(session, {owner_id: candidates}))
@@ -86,7 +80,7 @@ class Composer:
         """Yields a choice for each owner's candidates, and reads each document only once."""
         tokenizer = stored_tokenizer(session)
         rankings = [best_first(candidates) for candidates in inboxes.values()]
-        events = self._events(session, rankings, tokenizer)
+        events = self._event_finder(tokenizer).group_each(session, list(map(_ids, rankings)))
         places = list(map(self._places, rankings, events))
         reports = chain.from_iterable((best, *own[best]) for own in places for best in own)
         stories = Stories(session, _ids(reports), self.settings, tokenizer)
@@ -97,14 +91,6 @@ class Composer:
                 for best, others in own.items()
             }
             yield Choice(candidates, list(own), items)
-
-    def _events(
-        self, session: Session, rankings: list[list[Candidate]], tokenizer: Tokenizer
-    ) -> list[dict[int, list[int]]]:
-        ranked_ids = [_ids(ranked) for ranked in rankings]
-        if self._shows_other_reports:
-            return self._event_finder(tokenizer).group_each(session, ranked_ids)
-        return [{document_id: [] for document_id in own} for own in ranked_ids]
 
     def _places(
         self, candidates: list[Candidate], events: dict[int, list[int]]
