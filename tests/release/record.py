@@ -1,7 +1,7 @@
 """Stores a release's databases, and what it answers about them, in `tests/store/releases/`.
 
-Run `pytest tests/release/record.py` once, with the code that is released. The files are never
-made anew, since every later release has to open them as they are.
+Run `pytest tests/release/record.py` once, with the code that is released, and add the release
+to `FORMATS`. The files are never made anew, since every later release has to open them as they are.
 """
 
 import gzip
