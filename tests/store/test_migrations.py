@@ -1,6 +1,5 @@
 import gzip
 import re
-from urllib.parse import unquote
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -76,13 +75,8 @@ def test_a_released_database_loses_nothing_on_its_way_up_and_down(released, revi
         after["variable"] = [row for row in after["variable"] if row["name"] != "language"]
         for rows in (before, after):
             rows["watch"] = [{**row, "validators": {}} for row in rows["watch"]]
+    # Calls of webhooks are numbered anew on the way down.
     for rows in (before, after):
-        # A mended address stays mended.
-        rows["source"] = [
-            {**row, **{key: unquote(row[key]) for key in ("address", "typed_address")}}
-            for row in rows["source"]
-        ]
-        # Calls of webhooks are numbered anew on the way down.
         unnumbered = ({**row, "id": 0} for row in rows["outgoing_mail"])
         rows["outgoing_mail"] = sorted(unnumbered, key=lambda row: row["message"])
     assert after.keys() == before.keys()
