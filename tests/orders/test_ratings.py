@@ -60,6 +60,8 @@ def test_the_server_learns_exactly_as_the_library_does(home):
         "schedule": None,
         "problem": None,
         "removed_sources": [],
+        "asked": [],
+        "askable": [],
         "current_threshold": engine.threshold("energy"),
     }
 
