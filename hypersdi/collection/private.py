@@ -11,6 +11,7 @@ from hypersdi.collection.identity import digest
 from hypersdi.collection.prepared import PreparedDocument
 from hypersdi.document import Document
 from hypersdi.formats.html.markup import link_targets
+from hypersdi.formats.omissions import within_limit
 from hypersdi.formats.text import single_spaced
 from hypersdi.store.bulk_rows import insert_new
 from hypersdi.store.database import insert_returning_id
@@ -22,7 +23,7 @@ from hypersdi.text.tokenizer import Tokenizer
 
 def prepare_private_document(document: Document, tokenizer: Tokenizer) -> PreparedDocument:
     """Tokenises and fingerprints a document, which is done before the transaction opens."""
-    return PreparedDocument(replace(document, id="", source=""), tokenizer)
+    return PreparedDocument(replace(within_limit(document), id="", source=""), tokenizer)
 
 
 def store_private_document(session: Session, prepared: PreparedDocument, now: datetime) -> int:

@@ -12,6 +12,7 @@ Reader: TypeAlias = Callable[[bytes, str | None, str | None], list[Document]]
 
 MAX_PAGE_BYTES = 10_000_000
 MAX_DOWNLOAD_BYTES = 50_000_000
+MAX_SINGLE_TEXT_BYTES = 20_000_000
 
 
 class Sample(NamedTuple):
@@ -36,6 +37,8 @@ class Format:
     media_types: tuple[str, ...] = ()
     """The types under which it is downloaded. Without any, a crawler leaves it alone."""
     max_download_bytes: int = MAX_DOWNLOAD_BYTES
+    is_single_text: bool = False
+    """Whether a file is one text whose start can be read alone. Little more than that is kept."""
     is_attachment: bool = False
     """Whether it is read when it is attached to a mail."""
     is_office: bool = False

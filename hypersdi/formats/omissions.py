@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from hypersdi.document import Document
+from hypersdi.formats.text import MAX_TEXT
 
 # On the web the warning travels in a cookie, which browsers drop if it is large.
 _LONGEST = 1000
@@ -16,6 +17,16 @@ def with_omissions(documents: list[Document], omissions: Sequence[str]) -> list[
         return documents
     first, *others = documents
     return [replace(first, omissions=(*first.omissions, *omissions)), *others]
+
+
+def within_limit(document: Document) -> Document:
+    """Cuts a text that is too long to keep, and says so among its omissions."""
+    if len(document.text) <= MAX_TEXT:
+        return document
+    omission = f"the text after its first {MAX_TEXT:,} characters"
+    return replace(
+        document, text=document.text[:MAX_TEXT], omissions=(*document.omissions, omission)
+    )
 
 
 def omissions_warning(documents: Iterable[Document]) -> str:

@@ -52,4 +52,5 @@ PLAIN_TEXT = Format(
     suffixes=(".txt", ".md", ".markdown"),
     media_types=("text/plain",),
     max_download_bytes=MAX_PAGE_BYTES,
+    is_single_text=True,
 )

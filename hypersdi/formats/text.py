@@ -10,6 +10,8 @@ from hypersdi.errors import InputError
 
 MAX_TITLE = 500
 MAX_TEXT = 2_000_000
+MOST_READ = MAX_TEXT + 10_000
+"""Readers stop a little past what is kept, so that a text which had to be cut can be told."""
 
 _UNPRINTABLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]"
@@ -50,8 +52,14 @@ def typed_line(text: str, what: str, longest: int = MAX_TITLE) -> str:
 
 
 def paragraphs(text: str) -> str:
-    lines = map(single_spaced, printable(text[:MAX_TEXT]).splitlines())
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    """Tidies a text's white space, and looks no further than `MOST_READ` characters need."""
+    end = MOST_READ
+    while True:
+        lines = map(single_spaced, printable(text[:end]).splitlines())
+        tidy = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+        if end >= len(text) or len(tidy) >= MOST_READ:
+            return tidy[:MOST_READ]
+        end *= 2
 
 
 def heading(title: str, text: str) -> str:

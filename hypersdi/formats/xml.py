@@ -99,5 +99,6 @@ XML = Format(
     read=read_xml,
     suffixes=(".xml",),
     resembles=lambda sample: sample.start.startswith("<"),
+    is_single_text=True,
     is_attachment=True,
 )

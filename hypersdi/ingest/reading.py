@@ -10,7 +10,7 @@ from hypersdi.document import Document
 from hypersdi.errors import describe
 from hypersdi.formats.extraction import MAIL_NAME
 from hypersdi.formats.mail.confirmation import asks_confirmation
-from hypersdi.formats.omissions import omissions_warning
+from hypersdi.formats.omissions import omissions_warning, within_limit
 from hypersdi.formats.records.record import read_record
 from hypersdi.formats.text import heading, one_line
 from hypersdi.ingest.arrivals import MAX_ATTEMPTS
@@ -74,15 +74,16 @@ def read_parts(
 def _start(reading: Reading) -> Callable[[], list[Document]]:
     arrival = reading.arrival
     if arrival.name is None:
-        return lambda: [read_record(arrival.body)]
+        # It was read before it was queued, and whoever brought it was told of omissions then.
+        return lambda: [within_limit(replace(read_record(arrival.body), omissions=()))]
     return start_reading(arrival.name, arrival.body, split=reading.split)
 
 
 def _documents(reading: Reading, wait: Callable[[], list[Document]]) -> list[Document]:
     """Waits for the reader, and starts it again if it fails.
 
-    A reader that is killed along with the server looks like one that crashed. So failures are
-    never stored, and cannot add up over restarts: only those in a row in one process count.
+    A reader that is killed along with the server looks like one that crashed, so only failures
+    in a row in one process count.
     """
     attempts = reading.arrival.attempts
     while True:
@@ -100,12 +101,11 @@ def _documents(reading: Reading, wait: Callable[[], list[Document]]) -> list[Doc
 
 def _warning(arrival: Arrival, documents: list[Document]) -> str:
     warning = omissions_warning(documents)
-    # What has no name was read before it was queued, and whoever brought it was told then.
-    if not warning or arrival.name is None:
+    if not warning:
         return ""
     first = next(document for document in documents if document.omissions)
-    name = heading(first.title, first.text) if arrival.name == MAIL_NAME else arrival.name
-    return f"{one_line(name)}: {warning}"
+    file = None if arrival.name == MAIL_NAME else arrival.name
+    return f"{one_line(file or heading(first.title, first.text))}: {warning}"
 
 
 def _prepare(

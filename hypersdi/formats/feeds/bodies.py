@@ -6,7 +6,7 @@ from html import escape
 from typing import NamedTuple, Self
 
 from hypersdi.formats.html.markup import html_text, sanitised
-from hypersdi.formats.text import MAX_TEXT, paragraphs
+from hypersdi.formats.text import MOST_READ, paragraphs
 
 # Each of these is compared with the others. Any further ones are only added.
 _MOST_COMPARED = 20
@@ -39,7 +39,7 @@ def joined(parts: Iterable[Body]) -> Body:
     kept += given[_MOST_COMPARED:]
     text = "\n\n".join(part.text for part in kept if part.text)
     has_markup = any(part.html for part in kept)
-    return Body(text[:MAX_TEXT], "".join(map(_markup, kept)) if has_markup else "")
+    return Body(text[:MOST_READ], "".join(map(_markup, kept)) if has_markup else "")
 
 
 def _holds(whole: Body, part: Body) -> bool:

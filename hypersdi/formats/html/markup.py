@@ -35,14 +35,17 @@ def sanitised(html: str, base: str | None) -> str:
     def resolved(tag: str, attribute: str, value: str) -> str | None:
         return web_address(value, base) if attribute == "href" else value
 
-    return nh3.clean(
-        printable(html[:MAX_TEXT]),
+    clean = nh3.clean(
+        printable(html),
         tags=_READABLE,
         clean_content_tags=set(_HIDDEN),
         attributes={"a": {"href"}, "*": set()},
         attribute_filter=resolved,
         url_schemes={"http", "https"},
     ).strip()
+    if len(clean) <= MAX_TEXT:
+        return clean
+    return f"{nh3.clean(clean[:MAX_TEXT])}<p>[The rest is too long to show.]</p>"
 
 
 def link_targets(html: str) -> list[str]:

@@ -13,7 +13,7 @@ from hypersdi.formats.office.printed_names import names_in
 from hypersdi.formats.office.title_page import read_title_page
 from hypersdi.formats.office.typeset import Page, read_page
 from hypersdi.formats.records.paper import with_record
-from hypersdi.formats.text import MAX_TEXT, one_line, paragraphs
+from hypersdi.formats.text import MOST_READ, one_line, paragraphs
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -64,7 +64,7 @@ def _document(reader: "PdfReader", url: str | None) -> Document:
         url=url,
         identifiers=declared_identifiers or printed_identifiers,
         paper=paper,
-        omissions=_garbled_omission(garbled),
+        omissions=_garbled_omission(garbled) + _unread_pages(len(pages), len(reader.pages)),
     )
     if not paper:
         return document
@@ -79,6 +79,10 @@ def _garbled_omission(pages: list[int]) -> tuple[str, ...]:
         return ()
     place = f"page {pages[0]}" if len(pages) == 1 else f"{len(pages)} pages"
     return (f"garbled text on {place} of a PDF (a font does not say which letters it draws)",)
+
+
+def _unread_pages(read: int, pages: int) -> tuple[str, ...]:
+    return (f"the pages after page {read:,} of a PDF",) if read < pages else ()
 
 
 def _metadata(reader: "PdfReader") -> tuple[str, str, tuple[str, ...]]:
@@ -100,7 +104,7 @@ def _pages(reader: "PdfReader") -> list[Page]:
         # Only the first page's type is looked at, and that of the others would fill the memory.
         pages.append(page._replace(runs=[]) if pages else page)
         length += len(page.text)
-        if length > MAX_TEXT:
+        if length > MOST_READ:
             break
     return pages
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from hypersdi.errors import FetchError
-from hypersdi.formats.extraction import MAIL_NAME
+from hypersdi.formats.extraction import MAIL_NAME, needed_bytes
 from hypersdi.formats.registry import is_readable_name
 from hypersdi.ingest.item import MAX_ITEM_BYTES, Item
 from hypersdi.sources.adapters.contract import Batch, Cursor, is_full, short_hash
@@ -65,4 +65,5 @@ def _item(file: File, read: Callable[[File], bytes]) -> Item:
         return Item(b"", file.path, problem=str(error))
     if body is None or len(body) > MAX_ITEM_BYTES:
         return Item.too_large(file.path)
-    return Item(body, MAIL_NAME if file.is_mail else file.path, file.modified)
+    name = MAIL_NAME if file.is_mail else file.path
+    return Item(needed_bytes(body, name), name, file.modified)
