@@ -150,12 +150,13 @@ class Crawler:
         with read_transaction(self._installation) as session:
             goal = Goal(active_profiles(session), tokenizer, source=str(source.id))
             navigator = self._navigator(session, crawl, goal)
+            news_since = news_horizon(session, source, self._clock())
         return CrawlTask(
             crawl=crawl,
             goal=goal,
             navigator=navigator,
             source=source.name,
-            news_since=news_horizon(source),
+            news_since=news_since,
         )
 
     def _navigator(self, session: Session, crawl: Crawl, goal: Goal) -> Navigator:

@@ -17,6 +17,7 @@ from hypersdi.learning.change_rate import REMEMBERED
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.sources import Arrival, Source, SourceStatus
 from hypersdi.store.transactions import write_transaction
+from hypersdi.store.trusted_time import trusted_time
 
 MAX_ATTEMPTS = 3
 
@@ -27,9 +28,9 @@ _IS_WAITING = col(Arrival.attempts) < MAX_ATTEMPTS
 _IS_PARKED = col(Arrival.attempts) >= MAX_ATTEMPTS
 
 
-def news_horizon(source: Source) -> datetime:
+def news_horizon(session: Session, source: Source, now: datetime) -> datetime:
     """Returns the time before which a source's documents are its archive, and not news."""
-    return source.created_at - NEWS_PERIOD
+    return min(source.created_at, trusted_time(session, now)) - NEWS_PERIOD
 
 
 def receive(
@@ -40,11 +41,12 @@ def receive(
     news_since: datetime | None = None,
 ) -> list[int]:
     """Stores items as arrivals, and returns their ids. One with a problem is parked at once."""
+    trusted = trusted_time(session, now)
     rows = [
         {
             "source_id": source_id,
             "received_at": now,
-            "news_since": _news_since(item, now, news_since),
+            "news_since": _news_since(item, trusted, news_since),
             "attempts": MAX_ATTEMPTS if item.problem else 0,
             "error": item.problem and f"{item.name}: {item.problem}",
             "name": item.name,
@@ -131,6 +133,11 @@ def waiting_ids(session: Session) -> range:
 def park(session: Session, arrival_id: int, problem: str) -> None:
     arrival = update(Arrival).where(col(Arrival.id) == arrival_id)
     session.exec(arrival.values(attempts=MAX_ATTEMPTS, error=problem))
+
+
+def park_waiting(session: Session, source_id: int, problem: str) -> None:
+    waiting = update(Arrival).where(_IS_WAITING, col(Arrival.source_id) == source_id)
+    session.exec(waiting.values(attempts=MAX_ATTEMPTS, error=problem))
 
 
 def count_arrivals(session: Session, *, parked: bool) -> int:

@@ -50,6 +50,7 @@ from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.sources import IS_REGISTERED, Crawl, Source
 from hypersdi.store.transactions import background_transaction, read_transaction
+from hypersdi.store.trusted_time import trusted_time
 
 LONGEST_RETRY = timedelta(hours=12)
 
@@ -165,6 +166,7 @@ class Poller:
             failures=source.error_count,
             login=login,
             now=self._clock(),
+            trusted_time=await asyncio.to_thread(self._trusted_time),
             read_at=source.read_at,
             contact=parseaddr(self._installation.settings.mail_from)[1],
             full_text=source.full_text,
@@ -173,6 +175,10 @@ class Poller:
             orders=orders,
         )
         return await polled_kind(source.kind).poll(poll)
+
+    def _trusted_time(self) -> datetime:
+        with read_transaction(self._installation) as session:
+            return trusted_time(session, self._clock())
 
     def _store_refresh_token(self, source_id: int, used: Login, refresh_token: str) -> None:
         """Stores it, unless an administrator or another poller has replaced the grant meanwhile."""
@@ -209,7 +215,7 @@ class Poller:
                 if not source or _position(source) != _position(polled):
                     return False
                 may_be_old = polled_kind(source.kind).has_archive or not source.read_at
-                news_since = news_horizon(source) if may_be_old else None
+                news_since = news_horizon(session, source, now) if may_be_old else None
                 receive(session, source.id, items, now, news_since)
                 if items is portions[-1]:
                     self._advance(session, source, batch, now)

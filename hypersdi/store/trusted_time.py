@@ -1,4 +1,4 @@
-"""A time that follows the clock but never leaps with it, for whatever destroys by age.
+"""A time that follows the clock but never leaps with it, for whatever judges by age.
 
 After a jump it catches up at twice the clock's pace, so a long downtime only delays cleaning.
 """

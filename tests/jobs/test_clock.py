@@ -1,16 +1,21 @@
 from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
 
+import pytest
 from sqlmodel import select
 
 from hypersdi.delivery.digest.due import compose_digests, due_users
 from hypersdi.jobs.clock import JUMPED, repair_future_times
 from hypersdi.jobs.housekeeping import tidy_up
+from hypersdi.jobs.single_pass import read_sources
 from hypersdi.sources.due import due_turns
 from hypersdi.store.tables.installation import Heartbeat, HostSlot
 from hypersdi.store.tables.mail import OutgoingMail
+from hypersdi.store.tables.sources import Source
 from hypersdi.store.transactions import read_transaction, write_transaction
 from hypersdi.store.trusted_time import ClockReading
 from tests.support.home import READER
+from tests.support.site import feed
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 YEAR = timedelta(days=365)
@@ -33,6 +38,29 @@ def test_a_pass_a_year_ahead_drops_nothing_and_silences_nothing(home):
         assert due_users(installation, home.clock())
         with read_transaction(installation) as session:
             assert due_turns(session, home.clock(), sites=False)
+
+
+def dated_feed(count, day):
+    date = format_datetime(day)
+    return feed(*((f"Solar farm {n}", f"Field {n} of {n * 7} acres", date) for n in range(count)))
+
+
+@pytest.mark.parametrize("is_known", [True, False], ids=["known feed", "new feed"])
+def test_a_poll_a_year_ahead_takes_no_news_for_archive(home, site, relay, is_known):
+    home.run("subscribe", READER, "+solar")
+    site.pages["/feed.xml"] = dated_feed(1, home.clock())
+    home.run("source", "add", f"{site.url}/feed.xml")
+    home.run("run" if is_known else "digest")
+    site.pages["/feed.xml"] = dated_feed(15, home.clock() - timedelta(hours=1))
+    home.clock.advance(days=400)
+    if not is_known:
+        with home.open() as installation, write_transaction(installation) as session:
+            session.get_one(Source, 1).created_at = home.clock()
+    with home.open() as installation:
+        read_sources(installation, home.clock, every=True)
+    home.run("digest", "--now")
+    assert len(home.titles()) == 15
+    assert "Solar farm 14" in relay.messages[-1].get_body(("plain",)).get_content()
 
 
 def test_leases_heartbeats_and_host_slots_come_back(home):

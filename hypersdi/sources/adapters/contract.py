@@ -40,6 +40,8 @@ class Poll:
     """How many polls in a row have failed."""
     login: Login = field(default_factory=Login)
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    trusted_time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    """`now`, or earlier if the clock has leapt ahead. What is old is judged by this."""
     read_at: datetime | None = None
     """When it was last read to its end."""
     contact: str = ""

@@ -91,7 +91,7 @@ def _verdicts(poll: Poll, documents: list[Document]) -> dict[Document, bool]:
         return dict.fromkeys(documents, True)
     if "showing" not in poll.cursor:
         return {}
-    return judge_newcomers(documents, Showing(**poll.cursor["showing"]), poll.now)
+    return judge_newcomers(documents, Showing(**poll.cursor["showing"]), poll.trusted_time)
 
 
 def _is_page(response: Response) -> bool:

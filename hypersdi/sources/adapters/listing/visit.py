@@ -65,7 +65,7 @@ class Visit:
         if not response.unchanged:
             await self._read_list(response, is_same_selector=is_same_selector)
         await asyncio.gather(*map(self._follow, list(state.waiting)[:_TEXTS_AT_ONCE]))
-        state.read_at = self._poll.now
+        state.read_at = self._poll.trusted_time
         state.selector = self._poll.selector
         state.validators = response.validators
         cursor = _STATE.dump_python(state, mode="json")
