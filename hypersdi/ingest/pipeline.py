@@ -13,6 +13,7 @@ from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.document import Document
 from hypersdi.errors import ConflictError, LanguageChangedError, describe
 from hypersdi.ingest.arrivals import (
+    MAX_ATTEMPTS,
     claim_batch,
     item_batches,
     receive_local,
@@ -21,6 +22,7 @@ from hypersdi.ingest.arrivals import (
 )
 from hypersdi.ingest.blame import is_machine_failure
 from hypersdi.ingest.claims import claiming
+from hypersdi.ingest.crashes import crash_counts, park_culprit, trying
 from hypersdi.ingest.live_filter import LiveFilter
 from hypersdi.ingest.meanings import follow_model
 from hypersdi.ingest.plan import Plan
@@ -115,12 +117,29 @@ class IngestPipeline:
         return bool(ids)
 
     def _filter(self, arrival_ids: list[int], now: datetime) -> None:
+        """Filters the arrivals together or, if a process has died over any of them, one by one."""
+        with read_transaction(self._installation) as session:
+            crashes = crash_counts(session, arrival_ids)
+            if crashes:
+                # Loading the orders may take long, and a death meanwhile is no arrival's fault.
+                self._orders.refresh(session)
+        if not crashes:
+            self._try(arrival_ids, now)
+            return
+        for arrival_id in arrival_ids:
+            if crashes.get(arrival_id, 0) < MAX_ATTEMPTS:
+                self._try([arrival_id], now)
+            else:
+                park_culprit(self._installation, arrival_id, now)
+
+    def _try(self, arrival_ids: list[int], now: datetime) -> None:
         """Filters the arrivals, and starts on them again if the language changes meanwhile."""
-        while True:
-            self._follow_settings(now)
-            with suppress(LanguageChangedError):
-                self._store_arrivals(arrival_ids, now)
-                return
+        with trying(self._installation, arrival_ids):
+            while True:
+                self._follow_settings(now)
+                with suppress(LanguageChangedError):
+                    self._store_arrivals(arrival_ids, now)
+                    return
 
     def _follow_settings(self, now: datetime) -> None:
         tokenizer = self._installation.tokenizer

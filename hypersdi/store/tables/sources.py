@@ -158,3 +158,15 @@ class Arrival(Numbered, table=True):
     body: bytes
     found_for: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     """The ids of the orders for which a database found it, each with its search's fingerprint."""
+
+
+class OpenTry(SQLModel, table=True):
+    """Counts the tries at an arrival that began and never ended.
+
+    It stands apart, because to change an arrival's row is to write its bytes again.
+    """
+
+    __tablename__ = "open_try"
+
+    arrival_id: int = Field(foreign_key="arrival.id", ondelete="CASCADE", primary_key=True)
+    count: int
