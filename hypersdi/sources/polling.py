@@ -29,7 +29,6 @@ from hypersdi.ingest.item import Item
 from hypersdi.matching.profile import Profile
 from hypersdi.net.fetcher import Fetcher
 from hypersdi.net.login import Login
-from hypersdi.orders.profiles import active_profiles
 from hypersdi.sources.adapters.contract import Batch, Poll
 from hypersdi.sources.addresses import QUERY_SLOT
 from hypersdi.sources.alarms import (
@@ -42,6 +41,7 @@ from hypersdi.sources.alarms import (
     report_archive,
     report_warning,
 )
+from hypersdi.sources.asking import orders_to_ask
 from hypersdi.sources.intervals import next_poll
 from hypersdi.sources.kinds import polled_kind
 from hypersdi.sources.registry import follow_move, follow_offer, registered_source
@@ -194,12 +194,7 @@ class Poller:
 
     def _orders(self, source: Source) -> list[Profile]:
         with read_transaction(self._installation) as session:
-            profiles = active_profiles(session)
-        return [
-            profile
-            for profile in profiles
-            if profile.query and profile.source_weight(str(source.id))
-        ]
+            return orders_to_ask(session, source)
 
     def _store_batch(self, polled: Source, batch: Batch) -> bool:
         """Stores the items, and the cursor with the last of them.

@@ -50,7 +50,7 @@ class Poll:
     mapping: str = ""
     selector: str = ""
     orders: Sequence[Profile] = ()
-    """The numbered profiles that read this source, if its address asks for their searches."""
+    """The numbered profiles whose words it may be sent, if its address asks for searches."""
 
 
 @dataclass(frozen=True, slots=True)
