@@ -44,7 +44,7 @@ def encrypted_login(session: Session) -> Values | None:
     """Returns any one of the encrypted logins, which shows what key the database is using."""
     has_ciphertext = col(Source.login)[CIPHERTEXT].as_string().is_not(None)
     query = select(Source.login).where(has_ciphertext).order_by(col(Source.id))
-    return session.scalar(query.limit(1))
+    return next(map(dict, session.exec(query.limit(1))), None)
 
 
 def encrypt_logins(installation: "Installation") -> None:
