@@ -11,6 +11,7 @@ from hypersdi.errors import InputError, MissingKeyError, NotFoundError
 from hypersdi.formats.addresses import mail_address, web_address
 from hypersdi.formats.changes.snapshot import check_selector
 from hypersdi.formats.records.mapping import read_mapping
+from hypersdi.ingest.arrivals import park_waiting
 from hypersdi.net.login import Login
 from hypersdi.sources.adapters.feed import Feed
 from hypersdi.sources.adapters.kind import SourceKind
@@ -138,6 +139,7 @@ def apply_change(
 def mark_removed(session: Session, source: Source) -> None:
     """Empties a source's row of its secrets and its state. The row stays, for its documents."""
     _delete_crawl(session, source)
+    park_waiting(session, source.id, "its source was removed before it was filtered")
     source.status = SourceStatus.REMOVED
     source.next_poll_at = None
     source.login = {}
