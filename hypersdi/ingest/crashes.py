@@ -31,7 +31,8 @@ def trying(installation: Installation, arrival_ids: Sequence[int]) -> Iterator[N
     with background_transaction(installation) as session:
         waiting = select(Arrival.id, literal(1)).where(col(Arrival.id).in_(arrival_ids))
         first = upsert(session, OpenTry).from_select(["arrival_id", "count"], waiting)
-        session.exec(first.on_conflict_do_update(["arrival_id"], set_={"count": OpenTry.count + 1}))
+        again = {"count": OpenTry.count + 1}
+        session.exec(first.on_conflict_do_update(index_elements=["arrival_id"], set_=again))
     try:
         yield
     except BaseException:

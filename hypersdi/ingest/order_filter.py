@@ -11,11 +11,10 @@ from sqlmodel import Session, col, select, update
 
 from hypersdi.accounts.groups import direct_readers
 from hypersdi.document import Document
-from hypersdi.errors import ProfileError, describe
+from hypersdi.errors import describe
 from hypersdi.filter import Filter
 from hypersdi.matching.chance import STRICT_BIAS, chance_of
 from hypersdi.matching.index.matches import Matches
-from hypersdi.matching.profile import limit_weights
 from hypersdi.matching.scoring import Scorer
 from hypersdi.orders.inbox import InboxMatch, shown_terms
 from hypersdi.orders.profiles import numbered_profile, search_fingerprint
@@ -164,7 +163,7 @@ class OrderFilter:
             try:
                 Scorer(profile, vector.words.tokenizer).explain(vector)
             except Exception as error:  # noqa: BLE001
-                self._drop(name, _weight_problem(profile.terms) or describe(error))
+                self._drop(name, describe(error))
         return len(self.problems) > known_problems
 
 
@@ -189,11 +188,3 @@ def order_revisions(session: Session, order_ids: Iterable[int]) -> dict[int, int
     for chunk in chunks(list(set(order_ids))):
         revisions.update(session.exec(query.where(col(StandingOrder.id).in_(chunk))).all())
     return revisions
-
-
-def _weight_problem(terms: Mapping[str, float]) -> str | None:
-    try:
-        limit_weights(terms)
-    except ProfileError as error:
-        return str(error)
-    return None

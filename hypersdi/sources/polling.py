@@ -190,7 +190,7 @@ class Poller:
             login = keyring.decrypt(source.login)
             if login.get("oauth") == used.oauth:
                 grant = {**used.oauth, "refresh_token": refresh_token}
-                source.login = keyring.encrypt(login | {"oauth": grant})
+                source.login = keyring.encrypt(login | {"oauth": grant}, beside=source.login)
 
     def _orders(self, source: Source) -> list[Profile]:
         with read_transaction(self._installation) as session:

@@ -232,7 +232,7 @@ def test_orders_that_raise_are_set_aside_alone(home, is_catching_up):
         catch_up.catch_up(installation, home.clock())
     assert [row["orders"] for row in home.json("inbox", READER)] == [["sound"]]
     found = problems(home)
-    assert "the weight of 'solar' must be between" in found["huge"]
+    assert found["huge"].startswith("OverflowError")
     assert found["unreadable"]
     assert found["sound"] is None
     assert list(home.terms("huge")) == ["solar"]

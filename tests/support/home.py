@@ -160,9 +160,12 @@ class Home:
             return asyncio.run(listen(installation))
 
     @contextmanager
-    def serving(self, command="serve", launcher=None):
-        """With a launcher such as COMMAND, the process starts from scratch."""
-        server = Server(command, launcher)
+    def serving(self, command="serve", launcher=None, like=None):
+        """With a launcher such as COMMAND, the process starts from scratch.
+
+        `like` is an earlier server, whose ports it takes.
+        """
+        server = Server(command, launcher, like)
         try:
             server.wait_for("serving" if command == "serve" else "working")
             yield server
@@ -174,9 +177,9 @@ class Home:
 class Server:
     """`hypersdi serve` or `worker` as a process of its own."""
 
-    def __init__(self, command, launcher):
-        self.port = free_port()
-        self.smtp_port = free_port()
+    def __init__(self, command, launcher, like):
+        self.port = like.port if like else free_port()
+        self.smtp_port = like.smtp_port if like else free_port()
         self.log = []
         self.url = f"http://127.0.0.1:{self.port}"
         arguments = (

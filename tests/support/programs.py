@@ -25,11 +25,11 @@ def program(name, package, folders=()):
     return found
 
 
-def eventually(condition, seconds=90):
+def eventually(condition, seconds=90, what="it"):
     """Waits for another process, which cannot be handed a clock."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.monotonic() < deadline, f"{what} never happened"
         threading.Event().wait(0.05)
     return result
 

@@ -6,7 +6,6 @@ from hypersdi.store.migrations.steps_0021 import (
     databases,
     language,
     orders,
-    secrets,
     sources,
     watches,
 )
@@ -14,7 +13,7 @@ from hypersdi.store.migrations.steps_0021 import (
 revision = "0021"
 down_revision = "0020"
 
-_STEPS = (language, orders, databases, sources, watches, arrivals, secrets, analytics)
+_STEPS = (language, orders, databases, sources, watches, arrivals, analytics)
 
 
 def upgrade() -> None:

@@ -1,9 +1,0 @@
-"""The step for secrets."""
-
-
-def upgrade() -> None:
-    pass
-
-
-def downgrade() -> None:
-    pass
