@@ -70,6 +70,7 @@ class QueryError(ProfileError):
     """A query is malformed at `position`, counted from zero."""
 
     def __init__(self, problem: str, query: str, position: int) -> None:
+        self.problem = problem
         self.position = position
         before = query[max(0, position - 30) : position]
         after = query[position : position + 30]

@@ -19,6 +19,7 @@ from itertools import chain
 from hypersdi.errors import ProfileError, QueryError
 from hypersdi.query.conditions import AllOf, AnyOf, Condition, Not, conjuncts
 from hypersdi.query.lexer import Lexeme, lexemes
+from hypersdi.query.prose import as_query, is_prose
 from hypersdi.text.fields import ANY_DOCUMENT, VALUE_FIELDS
 from hypersdi.text.proximity import OPERATOR
 from hypersdi.text.terms import key_of, term_label
@@ -44,6 +45,7 @@ class Query:
     """What a document must meet, whatever its score."""
     strict: bool
     """Whether the query is nothing but conditions."""
+    is_prose: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +69,20 @@ def parse_query(text: str) -> Query:
     if len(text) > MAX_LENGTH:
         problem = f"a query may have {MAX_LENGTH:,} characters, and this one goes on"
         raise QueryError(problem, text, MAX_LENGTH)
+    if is_prose(text):
+        return _read_prose(text)
     if is_plain(text):
         return Query(_plain_terms(text), AllOf(), strict=False)
     whole = _Parser(text).query()
     return Query(whole.terms, whole.binding, strict=not whole.plain)
+
+
+def _read_prose(text: str) -> Query:
+    try:
+        whole = _Parser(as_query(text)).query()
+    except QueryError as error:
+        raise QueryError(error.problem, text, error.position) from None
+    return Query(whole.terms, whole.binding, strict=not whole.plain, is_prose=whole.plain)
 
 
 def is_plain(text: str) -> bool:
