@@ -19,7 +19,7 @@ from scipy.special import logsumexp
 from support import read_rows
 
 from hypersdi.document import Document
-from hypersdi.learning.advice import ADVISED, Click, LinkOption, Weights, advise, evidence, unit
+from hypersdi.mining.advice import ADVISED, Click, LinkOption, Weights, advise, evidence, unit
 from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.tokenizer import tokenizer_for
 from hypersdi.text.vector import Vector

@@ -16,7 +16,7 @@ from support import read_rows
 
 from hypersdi.document import Document
 from hypersdi.formats.records.keys import row_document
-from hypersdi.learning.events import LEAD_CHARACTERS, Report, group_reports, report_of
+from hypersdi.mining.events import LEAD_CHARACTERS, Report, group_reports, report_of
 from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.tokenizer import tokenizer_for
 from hypersdi.text.vector import Vector

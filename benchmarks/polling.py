@@ -16,7 +16,7 @@ from statistics import fmean
 
 from support import read_rows
 
-from hypersdi.learning.change_rate import DAY, REMEMBERED, Change, next_check
+from hypersdi.mining.change_rate import DAY, REMEMBERED, Change, next_check
 
 YEAR = 365 * DAY
 Strategy = Callable[[list[Change], float, float], float]

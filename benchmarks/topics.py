@@ -18,7 +18,7 @@ from support import read_rows
 
 from hypersdi.document import Document
 from hypersdi.formats.records.keys import row_document
-from hypersdi.learning.topics import ReadDocument, Topic, cluster_reads, find_topics
+from hypersdi.mining.topics import ReadDocument, Topic, cluster_reads, find_topics
 from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.tokenizer import tokenizer_for
 from hypersdi.text.vector import Vector

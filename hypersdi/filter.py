@@ -3,26 +3,21 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from hypersdi.document import Document
 from hypersdi.errors import InputError, ModelError
 from hypersdi.learning.example import ACCEPTED, REJECTED, Example, example_of
+from hypersdi.learning.expansion.expand import Sampled, expansions, with_expansion
+from hypersdi.learning.expansion.outlines import Outlines
+from hypersdi.learning.expansion.recent import RecentDocuments
 from hypersdi.learning.feedback import learn
-from hypersdi.learning.lessons import with_subject, without_subject
-from hypersdi.learning.outlines import Outlines
-from hypersdi.learning.samples import (
-    LONGEST_ROUND,
-    Samples,
-    documents_left_in_round,
-    is_between_rounds,
-)
-from hypersdi.learning.subject import study_for, subjects_of
 from hypersdi.matching.index.collector import collector_paused
 from hypersdi.matching.index.compound import CompoundProfile
 from hypersdi.matching.index.matches import Matches
-from hypersdi.matching.lesson import Lesson
+from hypersdi.matching.learned import Expansion
 from hypersdi.matching.packed_profiles import PackedProfiles
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Explanation, Match, Scorer
@@ -39,7 +34,8 @@ from hypersdi.text.words import Words
 _MOST_STALE = 256
 # Matching does without profiles once they are compiled.
 _MOST_AT_HAND = 1024
-_STUDIES_AT_ONCE = 100
+_EXPANSIONS_AT_ONCE = 100
+_LARGEST_BATCH = 256
 
 
 class _Learned(NamedTuple):
@@ -63,10 +59,10 @@ class Filter:
         """If the meaning model cannot be loaded, it warns, and filters by words."""
         self.statistics = TermStatistics()
         self.encoder = _loaded(meaning_model) if isinstance(meaning_model, str) else meaning_model
-        self._samples = Samples()
-        self._outlines = Outlines()
-        self._subjects: dict[str, Lesson] = {}
         self._tokenizer = tokenizer_for(language) if isinstance(language, str) else language
+        self._recent = RecentDocuments(self._tokenizer)
+        self._outlines = Outlines()
+        self._expansions: dict[str, Expansion] = {}
         # Each language stems the terms in its own way, and is compiled when it is first met.
         self._compounds = {self._tokenizer: CompoundProfile(self._tokenizer, self.encoder)}
         # A rare language should not pay for every change that it never sees.
@@ -105,7 +101,9 @@ class Filter:
     def compile(self) -> None:
         """Compiles the profiles that have changed, which otherwise waits for the next match."""
         for name in list(self._stale):
-            self._compounds[self._tokenizer].add(self.profile(name))
+            profile = self.profile(name)
+            self._compounds[self._tokenizer].add(profile)
+            self._recent.note_reading(name, profile.reading)
             for behind in self._behind.values():
                 behind.pop(name, None)
                 behind[name] = None
@@ -116,7 +114,7 @@ class Filter:
         return self._learned(name).profile
 
     def threshold(self, name: str) -> float:
-        """Returns the score that a document must reach now."""
+        """Returns the score that a document must reach now. See `Match.threshold`."""
         return self._scorer(name, self._tokenizer).threshold
 
     def observe(self, document: Document) -> None:
@@ -137,15 +135,17 @@ class Filter:
         unread = iter(documents)
         matches: list[list[Match]] = []
         while True:
-            # Profiles change only between rounds, so the documents of one are matched together.
-            counted = self.statistics.documents
-            batch = islice(unread, documents_left_in_round(counted) if observe else LONGEST_ROUND)
-            vectors = list(map(self._observed if observe else self._vector, batch))
+            # Profiles are expanded only between batches, so those of one are matched together.
+            size = _left_in_batch(self._recent.latest) if observe else _LARGEST_BATCH
+            vectors = list(map(self._observed if observe else self._vector, islice(unread, size)))
             if not vectors:
                 return matches
             found = self.match_vectors(vectors)
             if observe:
-                self._learn_subjects(vectors, found, counted)
+                for vector, its_matches in zip(vectors, found, strict=True):
+                    self._recent.add(vector.words, its_matches.sample_weights())
+                if len(vectors) == size:
+                    self._expand_those_due()
             with collector_paused():
                 matches += map(Matches.objects, found)
 
@@ -196,18 +196,21 @@ class Filter:
             self._mark_stale(name)
 
     def reset(self, name: str) -> None:
-        """Forgets every rating, and the subject."""
+        """Forgets every rating, and the expansion."""
         self.add(self._originals.get(name))
 
     def example(self, name: str, document: Document, rating: int) -> Example:
         """Returns what a profile would keep of a rated document, to store and pass to `add`."""
         vector = self._vector(document)
         tokenizer = vector.words.tokenizer
-        studied = self._studied(name)
-        written = without_subject(studied)
-        informed = Scorer(studied, tokenizer, self.encoder).estimate(vector)
-        head_start = informed.log_odds - Scorer(written, tokenizer).estimate(vector).log_odds
-        return example_of(document.id, vector, rating, written, head_start)
+        expanded = self._expanded(name)
+        # The head start is by the reading that the expansion was made for.
+        if expanded.expansion and expanded.expansion.reading != expanded.reading:
+            expanded = replace(expanded, chosen_reading=expanded.expansion.reading)
+        typed = replace(expanded, expansion=expanded.expansion.rarities_only())
+        informed = Scorer(expanded, tokenizer, self.encoder).estimate(vector)
+        head_start = informed.evidence - Scorer(typed, tokenizer).estimate(vector).evidence
+        return example_of(document.id, vector, rating, typed, head_start)
 
     def words(self, document: Document) -> Words:
         """Tokenises a document, and encodes its meaning if there is a model."""
@@ -224,48 +227,34 @@ class Filter:
         self.statistics.observe(words.counted, words.meaning)
         return Vector(words, self.statistics)
 
-    def _learn_subjects(self, vectors: list[Vector], found: list[Matches], counted: int) -> None:
-        """Takes the documents that came after the first `counted`, with their matches."""
-        for vector, matches in zip(vectors, found, strict=True):
-            counted += 1
-            if clarities := matches.clarities():
-                self._samples.note(counted, vector.words.document, vector.words.meaning, clarities)
-        if not is_between_rounds(counted):
-            return
-        due = list(self._samples.due(counted))
-        for start in range(0, len(due), _STUDIES_AT_ONCE):
-            self._study(dict(due[start : start + _STUDIES_AT_ONCE]))
+    def _expand_those_due(self) -> None:
+        due = list(self._recent.due(self.profile))
+        for start in range(0, len(due), _EXPANSIONS_AT_ONCE):
+            self._expand(dict(due[start : start + _EXPANSIONS_AT_ONCE]))
 
-    def _study(self, due: Mapping[str, list[int]]) -> None:
+    def _expand(self, samples: Mapping[str, list[int]]) -> None:
         """Takes the numbers of each profile's samples."""
-        known = self._outlines.get(set().union(*due.values()), self._sample_words)
-        studies = [
-            study_for(self._studied(name), [known[number] for number in numbers])
-            for name, numbers in due.items()
+        known = self._outlines.get(set().union(*samples.values()), self._recent.words)
+        sampled = [
+            Sampled(self.profile(name), [known[number] for number in numbers])
+            for name, numbers in samples.items()
         ]
-        for name, subject in zip(due, subjects_of(studies, self.statistics), strict=True):
-            if subject:
-                self._subjects[name] = subject
-                self._mark_stale(name)
+        for each, expansion in zip(sampled, expansions(sampled, self.statistics), strict=True):
+            if expansion:
+                self._expansions[each.profile.name] = expansion
+                self._mark_stale(each.profile.name)
 
-    def _sample_words(self, numbers: Iterable[int]) -> dict[int, Words]:
-        samples = {number: self._samples.documents[number] for number in numbers}
-        return {
-            number: Words(document, self._tokenizer, meaning)
-            for number, (document, meaning) in samples.items()
-        }
-
-    def _studied(self, name: str) -> Profile:
-        """Returns the profile with its subject, and without what its examples teach."""
+    def _expanded(self, name: str) -> Profile:
+        """Returns the profile with its expansion, and without what its examples teach."""
         original = self._originals.get(name)
-        if name not in self._subjects:
+        if name not in self._expansions:
             return original
-        return with_subject(original, self._subjects[name], self._tokenizer)
+        return with_expansion(original, self._expansions[name], self._tokenizer)
 
     def _forget(self, name: str) -> None:
         self._examples.pop(name, None)
-        self._subjects.pop(name, None)
-        self._samples.forget(name)
+        self._expansions.pop(name, None)
+        self._recent.forget(name)
 
     def _mark_stale(self, name: str) -> None:
         self._at_hand.pop(name, None)
@@ -291,13 +280,19 @@ class Filter:
     def _learned(self, name: str) -> _Learned:
         if name not in self._at_hand:
             examples = list(self._examples.get(name, {}).values())
-            self._keep_at_hand(learn(self._studied(name), examples, self._tokenizer))
+            self._keep_at_hand(learn(self._expanded(name), examples, self._tokenizer))
         return self._at_hand[name]
 
     def _keep_at_hand(self, profile: Profile) -> None:
         if len(self._at_hand) >= _MOST_AT_HAND:
             self._at_hand.clear()
         self._at_hand[profile.name] = _Learned(profile, {})
+
+
+def _left_in_batch(documents: int) -> int:
+    """Batches double, so that a new filter is expanded early."""
+    size = min(max(4, 1 << documents.bit_length() >> 1), _LARGEST_BATCH)
+    return size - documents % size
 
 
 def _loaded(model: str) -> Encoder | None:

@@ -7,7 +7,6 @@ from sqlmodel import Session, col, delete, select
 
 from hypersdi.analytics.sites import OWN, is_self_monitoring, site_named
 from hypersdi.collection.documents import find_document
-from hypersdi.orders.reading import learn_from_reading, unlearn_reading
 from hypersdi.store import locks
 from hypersdi.store.bulk_rows import insert_new
 from hypersdi.store.installation import Installation
@@ -24,7 +23,7 @@ READING_SECONDS = 15
 def record_reading(
     installation: Installation, user: User, document_id: int, seconds: int, now: datetime
 ) -> None:
-    """Records that a document of the user's inbox was read, which is a weak example for orders."""
+    """Records that a document of the user's inbox was read."""
     with write_transaction(installation, locks.user(user.id)) as session:
         if not is_self_monitoring(session):
             return
@@ -38,9 +37,6 @@ def record_reading(
         insert_new(session, Reading, [reading])
         if row.digest_id:
             _store_opening(session, row.digest_id, now)
-    learn_from_reading(installation, user.id, document_id)
-    if _was_withdrawn(installation, user.id, document_id):
-        unlearn_reading(installation, user.id)
 
 
 def record_opening(installation: Installation, digest_id: int, now: datetime) -> None:
@@ -74,7 +70,7 @@ def observation_choice(installation: Installation, user: User) -> bool | None:
 
 
 def choose_observation(installation: Installation, user: User, *, observed: bool) -> None:
-    """Opts the user in or out. Opting out also undoes what their reading has taught."""
+    """Opts the user in or out. Opting out also deletes what was recorded of them."""
     with write_transaction(installation, locks.user(user.id)) as session:
         if observed:
             session.exec(delete(ReadingOptOut).where(col(ReadingOptOut.user_id) == user.id))
@@ -83,7 +79,6 @@ def choose_observation(installation: Installation, user: User, *, observed: bool
         session.exec(delete(Reading).where(col(Reading.user_id) == user.id))
         digest_ids = select(Digest.id).where(Digest.user_id == user.id)
         session.exec(delete(DigestOpening).where(col(DigestOpening.digest_id).in_(digest_ids)))
-    unlearn_reading(installation, user.id)
 
 
 def may_observe_digest(installation: Installation, digest_id: int) -> bool:
@@ -94,14 +89,6 @@ def may_observe_digest(installation: Installation, digest_id: int) -> bool:
 
 def is_observed(session: Session, user_id: int) -> bool:
     return session.get(ReadingOptOut, user_id) is None
-
-
-def _was_withdrawn(installation: Installation, user_id: int, document_id: int) -> bool:
-    """Whether an opt-out, or the removal of the site, deleted a reading while it was learned."""
-    with read_transaction(installation) as session:
-        if session.get(Reading, (user_id, document_id)):
-            return False
-        return not (is_self_monitoring(session) and is_observed(session, user_id))
 
 
 def _is_digest_observed(session: Session, digest_id: int) -> bool:

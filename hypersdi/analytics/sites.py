@@ -9,7 +9,6 @@ from yarl import URL
 
 from hypersdi.analytics.deletion import delete_events, delete_readings, site_lock
 from hypersdi.errors import InputError, NotFoundError
-from hypersdi.orders.reading import unlearn_reading
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.analytics import MonitoredSite
 from hypersdi.store.transactions import read_transaction, write_transaction
@@ -159,12 +158,10 @@ def snippet(site: MonitoredSite, base_url: str) -> str:
 
 
 def _stop_and_delete_data(installation: Installation, site: MonitoredSite) -> None:
-    """With HyperSDI's own data goes all that reading has taught."""
     set_collecting(installation, site.name, on=False)
     delete_events(installation, site.id, before=_END_OF_TIME)
     if site.name == OWN:
         delete_readings(installation, site.id, before=_END_OF_TIME)
-        unlearn_reading(installation, None)
 
 
 def _configure(

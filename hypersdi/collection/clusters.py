@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hypersdi.collection.documents import page_of_documents, summary_of
 from hypersdi.collection.personal import kept_documents
 from hypersdi.collection.related import Term, topical_terms, weights_of
-from hypersdi.learning.clustering import Cluster, find_clusters
+from hypersdi.mining.clustering import Cluster, find_clusters
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.transactions import read_transaction

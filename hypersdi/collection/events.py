@@ -6,7 +6,7 @@ from sqlmodel import Session, col, func, select
 
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.document import Document, Paper
-from hypersdi.learning.events import LEAD_CHARACTERS, Report, group_reports, report_of
+from hypersdi.mining.events import LEAD_CHARACTERS, Report, group_reports, report_of
 from hypersdi.store.database import chunks
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.text.statistics import TermStatistics

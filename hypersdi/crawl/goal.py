@@ -45,14 +45,16 @@ class Goal:
         self._source = source
         self._words = Filter(language=tokenizer)
         terms = _main_terms(profiles)
-        self._words.add(Profile(name="goal", query="", terms=terms, threshold=1e-9))
+        self._words.add(Profile(name="goal", query="", weights=terms, threshold=1e-9))
         self._pattern = Pattern(pattern) if pattern else None
 
     def relevance(self, document: Document) -> float:
         """Returns 1 for a document that just meets the goal, and more for a better one."""
         matches = self._matches(replace(document, source=self._source))
         levels = [
-            match.score / match.threshold * _NEAR_MISS_SHARE if match.threshold else _STRICT_MATCH
+            max(match.score / match.threshold, 1) * _NEAR_MISS_SHARE
+            if match.threshold
+            else _STRICT_MATCH
             for match in matches
         ]
         occurrences = self._occurrences(f"{document.title}\n{document.text}")
@@ -110,7 +112,9 @@ class Goal:
 
 def _lenient(profile: Profile) -> Profile:
     if profile.threshold == "auto":
-        return replace(profile, strictness=profile.strictness * _NEAR_MISS_SHARE)
+        # A page with some of a question's words may well lead to one with all.
+        strictness = profile.strictness * _NEAR_MISS_SHARE
+        return replace(profile, strictness=strictness, chosen_reading="any")
     return replace(profile, threshold=profile.threshold * _NEAR_MISS_SHARE)
 
 

@@ -16,7 +16,7 @@ from hypersdi.discovery.exclusions import may_record
 from hypersdi.formats.addresses import comparable
 from hypersdi.formats.html.page import Page
 from hypersdi.formats.records.history import History, View
-from hypersdi.learning.change_rate import DAY, usual_time
+from hypersdi.mining.change_rate import DAY, usual_time
 from hypersdi.store import locks
 from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation

@@ -14,11 +14,12 @@ from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.crawl.policy.policies import Policy
 from hypersdi.errors import NotFoundError
 from hypersdi.formats.addresses import comparable
-from hypersdi.learning.advice import unit
-from hypersdi.learning.clustering import find_clusters
-from hypersdi.learning.topics import ReadDocument, Topic, find_topics
+from hypersdi.mining.advice import unit
+from hypersdi.mining.clustering import find_clusters
+from hypersdi.mining.topics import ReadDocument, Topic, find_topics
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.orders import create_order, orders_of
+from hypersdi.orders.profiles import written_terms
 from hypersdi.query.conditions import AllOf
 from hypersdi.store import locks
 from hypersdi.store.installation import Installation
@@ -77,7 +78,8 @@ def _order_for(topic: Topic, orders: list[StandingOrder]) -> StandingOrder | Non
     main_words = list(topic.terms)[:_MAIN_WORDS]
     for order in orders:
         is_namesake = order.name.casefold() == (proposed_order(topic).name or "").casefold()
-        if is_namesake or all(word in order.origin["terms"] for word in main_words):
+        own_terms = written_terms(order)
+        if is_namesake or all(word in own_terms for word in main_words):
             return order
     return None
 

@@ -14,7 +14,7 @@ from hypersdi.formats.addresses import typed_web_address
 from hypersdi.formats.changes.comparison import Difference, changes_to_lines, differences
 from hypersdi.formats.changes.snapshot import Snapshot, check_selector, is_html, take_snapshot
 from hypersdi.formats.html.page import PAGE_TYPES
-from hypersdi.learning.change_rate import REMEMBERED
+from hypersdi.mining.change_rate import REMEMBERED
 from hypersdi.net.fetcher import Fetcher, Request, Response
 from hypersdi.net.validators import conditions
 from hypersdi.sandbox import SandboxCall

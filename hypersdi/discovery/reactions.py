@@ -9,7 +9,7 @@ from hypersdi.collection.related import topical_vectors
 from hypersdi.discovery.history import record_views
 from hypersdi.formats.addresses import typed_web_address
 from hypersdi.formats.records.history import View
-from hypersdi.learning.advice import unit
+from hypersdi.mining.advice import unit
 from hypersdi.sources.suggestions import suggest
 from hypersdi.store import locks
 from hypersdi.store.installation import Installation

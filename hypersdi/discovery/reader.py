@@ -20,7 +20,7 @@ from hypersdi.formats.addresses import typed_web_address, web_address
 from hypersdi.formats.html.markup import link_targets
 from hypersdi.formats.html.page import Page, parse_for_reading
 from hypersdi.formats.records.history import View
-from hypersdi.learning.advice import ADVISED, Click, LinkOption, advise, cosine, unit
+from hypersdi.mining.advice import ADVISED, Click, LinkOption, advise, cosine, unit
 from hypersdi.net.fetcher import Fetcher, Request
 from hypersdi.query.parser import parse_query
 from hypersdi.sandbox import SandboxCall

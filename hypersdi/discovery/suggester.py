@@ -16,7 +16,7 @@ from hypersdi.collection.related import alike_in_meaning, topical_vectors
 from hypersdi.collection.search import Scope, best_documents, neighbourhood
 from hypersdi.collection.source_names import all_sources
 from hypersdi.discovery.learner import stem_vector, topics_of
-from hypersdi.learning.advice import Weights, cosine, unit
+from hypersdi.mining.advice import Weights, cosine, unit
 from hypersdi.orders.orders import orders_of
 from hypersdi.orders.profiles import problem_of, profile_of
 from hypersdi.query.conditions import AllOf

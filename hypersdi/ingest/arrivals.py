@@ -13,7 +13,7 @@ from hypersdi.document import Document
 from hypersdi.errors import NotFoundError
 from hypersdi.ingest.claims import Claim
 from hypersdi.ingest.item import Item
-from hypersdi.learning.change_rate import REMEMBERED
+from hypersdi.mining.change_rate import REMEMBERED
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.sources import Arrival, Source, SourceStatus
 from hypersdi.store.transactions import write_transaction

@@ -16,13 +16,13 @@ from hypersdi.collection.meanings import collection_encoder
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.errors import ConflictError, describe
 from hypersdi.ingest.blame import is_machine_failure
+from hypersdi.ingest.expansions import IS_AFRESH, expand_by_search
 from hypersdi.ingest.order_filter import (
     IS_IN_FORCE,
     MatchRows,
     OrderFilter,
     order_revisions,
 )
-from hypersdi.ingest.studies import study_last_week
 from hypersdi.orders.inbox import InboxMatch, record_matches
 from hypersdi.store import locks, variables
 from hypersdi.store.database import take_snapshot
@@ -54,7 +54,7 @@ def orders_are_behind(session: Session) -> bool:
 
 def catch_up_batch(installation: Installation, now: datetime) -> bool:
     """Matches one batch, newest first, and stores how far it got. Returns False if none is due."""
-    if study_last_week(installation, now):
+    if expand_by_search(installation, IS_AFRESH):
         return True
     tokenizer = installation.tokenizer
     with read_transaction(installation) as session:

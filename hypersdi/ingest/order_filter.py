@@ -13,7 +13,7 @@ from hypersdi.accounts.groups import direct_readers
 from hypersdi.document import Document
 from hypersdi.errors import describe
 from hypersdi.filter import Filter
-from hypersdi.matching.chance import STRICT_BIAS, chance_of
+from hypersdi.matching.chance import chance_of, strict_bias
 from hypersdi.matching.index.matches import Matches
 from hypersdi.matching.scoring import Scorer
 from hypersdi.orders.inbox import InboxMatch, shown_terms
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 IS_IN_FORCE = col(StandingOrder.problem).is_(None)
 # A database that ran the search has seen more of a paper than its record shows.
-_FOUND_CHANCE = float(chance_of(STRICT_BIAS))
+_FOUND_CHANCE = float(chance_of(strict_bias()))
 
 
 class OrderFilter:
@@ -91,7 +91,7 @@ class OrderFilter:
             found.column("threshold"),
             map(shown_terms, found.column("terms")),
             found.column("chance"),
-            found.column("clarity"),
+            found.column("sample_weight"),
             found.column("is_by_meaning"),
             repeat(False),
         )

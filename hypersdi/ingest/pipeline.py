@@ -23,13 +23,11 @@ from hypersdi.ingest.arrivals import (
 from hypersdi.ingest.blame import is_machine_failure
 from hypersdi.ingest.claims import claiming
 from hypersdi.ingest.crashes import crash_counts, park_culprit, trying
+from hypersdi.ingest.expansions import Expander
 from hypersdi.ingest.live_filter import LiveFilter
 from hypersdi.ingest.meanings import follow_model
 from hypersdi.ingest.plan import Plan
 from hypersdi.ingest.reading import Part, Reading, read_parts
-from hypersdi.ingest.studies import study_between_rounds
-from hypersdi.learning.outlines import Outlines
-from hypersdi.learning.samples import LONGEST_ROUND, documents_left_in_round
 from hypersdi.store import locks
 from hypersdi.store.database import take_snapshot
 from hypersdi.store.installation import Installation
@@ -39,10 +37,8 @@ from hypersdi.wording import counted
 
 log = logging.getLogger(__name__)
 
-# A round counts no duplicates, so it takes a few more documents than it has room for.
-_SPARE_DOCUMENTS = 32
 # Larger transactions are cheaper by the document, but other writers wait for each.
-_MOST_DOCUMENTS = LONGEST_ROUND + _SPARE_DOCUMENTS
+_MOST_DOCUMENTS = 400
 _MOST_CHARACTERS = 500_000
 _MOST_CONFLICTS = 50
 _MOST_KEPT_WORDS = 200_000
@@ -61,7 +57,7 @@ class IngestPipeline:
         self._installation = installation
         self._tokenizer = installation.tokenizer
         self._orders = LiveFilter(self._tokenizer)
-        self._outlines = Outlines()
+        self.expander = Expander(installation)
         self._saved_statistics: StoredStatistics | None = None
 
     def summary(self) -> str:
@@ -77,6 +73,7 @@ class IngestPipeline:
                 with background_transaction(self._installation) as session:
                     ids = claim(receive_local(session, items, now))
                 self._filter(ids, now)
+            self.expander.expand_all()
 
     def filter_all(self, now: datetime) -> None:
         """Returns once all that waits now has been filtered, here or by another process."""
@@ -102,6 +99,8 @@ class IngestPipeline:
                 self.filter_batch(now)
             elif not self._filter_unclaimed(now):
                 return
+            # No job runs beside a command.
+            self.expander.expand_all()
             left = self._waiting_ids()
 
     def _waiting_ids(self) -> range:
@@ -147,7 +146,6 @@ class IngestPipeline:
         if tokenizer is not self._tokenizer or encoder is not self._orders.engine.encoder:
             self._tokenizer = tokenizer
             self._orders = LiveFilter(tokenizer, encoder)
-            self._outlines = Outlines()
             self._saved_statistics = None
 
     def _store_arrivals(self, arrival_ids: list[int], now: datetime) -> None:
@@ -161,7 +159,7 @@ class IngestPipeline:
         pending: list[Part] = []
         width = _MOST_DOCUMENTS
         conflicts = 0
-        while window := _next_window(pending, unread, min(width, self._room_in_round())):
+        while window := _next_window(pending, unread, width):
             try:
                 stored, is_full = self._store(window, now)
             except LanguageChangedError:
@@ -180,16 +178,9 @@ class IngestPipeline:
                     pending[0] = _given_up(pending[0], error)
             else:
                 del pending[:stored]
-                study_between_rounds(self._installation, self._saved_statistics, self._outlines)
                 conflicts = 0
                 width = stored + stored // 4 + 1 if is_full else 2 * width
                 width = min(width, _MOST_DOCUMENTS)
-
-    def _room_in_round(self) -> int:
-        """Guesses how many documents to look up, since a plan stops at the end of a round."""
-        if not self._saved_statistics:
-            return _MOST_DOCUMENTS
-        return documents_left_in_round(self._saved_statistics.documents) + _SPARE_DOCUMENTS
 
     def _store(self, window: list[Part], now: datetime) -> tuple[int, bool]:
         """Stores as many parts as fit into one transaction. Counts them, and says if it is full."""

@@ -21,7 +21,6 @@ from hypersdi.ingest.live_filter import LiveFilter
 from hypersdi.ingest.omissions import report_omissions
 from hypersdi.ingest.order_filter import MatchRows
 from hypersdi.ingest.reading import Part, Reading
-from hypersdi.learning.samples import is_between_rounds
 from hypersdi.orders.inbox import InboxMatch, record_matches
 from hypersdi.store.tables.sources import Arrival
 from hypersdi.text.vector import Vector
@@ -73,8 +72,6 @@ class Plan:
                 self._match_waiting()
                 if self.is_full:
                     break
-            if self._new_documents and is_between_rounds(statistics.documents):
-                break
         self._match_waiting()
 
     @property

@@ -47,6 +47,9 @@ JOBS: tuple[Job, ...] = (
         on_every_worker=True,
     ),
     DrainingJob(
+        name="expand", stage=Stage.READING, is_due=Worker.has_expansions, work=Worker.expand
+    ),
+    DrainingJob(
         name="encode",
         stage=Stage.READING,
         is_due=Worker.has_encoding,

@@ -13,7 +13,8 @@ from hypersdi.delivery.outbox import is_due, send_due
 from hypersdi.discovery.learner import learn_interests, users_to_relearn
 from hypersdi.discovery.rounds import make_round, round_is_due
 from hypersdi.ingest.arrivals import count_arrivals
-from hypersdi.ingest.catch_up import catch_up_batch, orders_are_behind
+from hypersdi.ingest.catch_up import catch_up, catch_up_batch, orders_are_behind
+from hypersdi.ingest.expansions import expansions_are_due
 from hypersdi.ingest.meanings import encode_batch, has_unread
 from hypersdi.ingest.pipeline import IngestPipeline
 from hypersdi.jobs.heartbeats import new_worker_name
@@ -107,13 +108,21 @@ class Worker:
     def filter(self) -> Report | None:
         with self._filtering:
             self.pipeline.counts.clear()
-            self._drain(iter(self._filter_some, False))
             if self._is_single_pass:
                 # There is no later look, so it waits for what another process is filtering.
+                catch_up(self.installation, self.clock())
                 self.pipeline.filter_all(self.clock())
+            self._drain(iter(self._filter_some, False))
             if not self.pipeline.counts:
                 return None
             return Report(dict(self.pipeline.counts), self.pipeline.summary())
+
+    def has_expansions(self) -> bool:
+        with read_transaction(self.installation) as session:
+            return expansions_are_due(session)
+
+    def expand(self) -> None:
+        self._drain(self.pipeline.expander.steps())
 
     def has_encoding(self) -> bool:
         return has_unread(self.installation, self.clock())

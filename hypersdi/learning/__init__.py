@@ -1,1 +1,1 @@
-"""Verdicts to term weights, source weights and thresholds. No I/O."""
+"""What a profile learns: from ratings, and by expansion without any. No I/O."""

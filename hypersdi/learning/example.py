@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hypersdi.errors import InputError
+from hypersdi.matching.learned import Reading
 from hypersdi.matching.profile import Profile
 from hypersdi.text.meaning import Meaning
 from hypersdi.text.terms import key_of
@@ -13,10 +14,9 @@ from hypersdi.text.vector import Vector
 REJECTED = 1
 NEUTRAL = 3
 ACCEPTED = 5
-REMEMBERED = 200
-"""How many of a profile's latest examples it learns from."""
-REMEMBERED_WEAK = 50
-"""How many weak ones besides. They never take the place of a rating."""
+REMEMBERED = 1000
+"""How many of its latest examples a profile learns from, if its chances only rank."""
+REMEMBERED_IF_AUTOMATIC = 200
 
 _KEPT_WORDS = 150
 
@@ -39,11 +39,15 @@ class Example:
     language: str = ""
     """The document's, if that was detected and is not English."""
     head_start: float = 0.0
-    """What the order's subject and the meaning of its query added to the document's log odds."""
+    """What the order's expansion and the meaning of its query added to the evidence."""
+    reading: Reading = "any"
+    """By which they did."""
     meaning: Meaning | None = None
     """How it differed from the usual document."""
-    is_weak: bool = False
-    """Nobody rated it. It is taken as liked only because it was read."""
+
+
+def remembered_by(profile: Profile) -> int:
+    return REMEMBERED_IF_AUTOMATIC if profile.threshold == "auto" else REMEMBERED
 
 
 def liking(rating: float) -> float:
@@ -64,7 +68,7 @@ def example_of(
         key = key_of(spellings[stem], tokenizer)
         if key:
             weights[key.identity] = spellings[stem], vector.weights[stem]
-    for term in profile.terms:
+    for term in (*profile.own_terms, *profile.taught.terms):
         key = key_of(term, tokenizer)
         if not key:
             continue
@@ -83,5 +87,6 @@ def example_of(
         language=vector.words.counted_under,
         length=round(vector.length, 5),
         head_start=round(head_start, 5),
+        reading=profile.reading,
         meaning=meaning,
     )

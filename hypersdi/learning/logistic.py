@@ -4,8 +4,8 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from threadpoolctl import ThreadpoolController
 
-from hypersdi.learning.matrix import Numbers
 from hypersdi.matching.chance import chance_of
+from hypersdi.text.arrays import Numbers
 
 _THREADS = ThreadpoolController()
 _NEWTON_STEPS = 3

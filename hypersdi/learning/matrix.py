@@ -3,18 +3,15 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from hypersdi.learning.example import Example
+from hypersdi.text.arrays import Indices, Numbers
 from hypersdi.text.terms import Key, key_of
 from hypersdi.text.tokenizer import Tokenizer
-
-Numbers: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.int64]
 
 
 class _Row(NamedTuple):
@@ -39,12 +36,12 @@ class ExampleMatrix:
         self._starts = np.cumsum([0, *map(len, self._spellings)])
         values = np.concatenate([row.values for row in rows])
         shape = (len(rows), len(distinct))
-        self.matrix = sparse.csr_array((values, self._columns, self._starts), shape=shape)
-        self.occurrences: Indices = np.bincount(self._columns, minlength=len(distinct))
+        # Copied, since scipy may sort a row's columns in place, and the spellings would not follow.
+        self.matrix = sparse.csr_array((values, self._columns, self._starts), shape, copy=True)
 
     def spellings(self, columns: Indices) -> list[str]:
         """Returns each column's term as the earliest example that holds it spelled it."""
-        first = np.full(len(self.occurrences), len(self._columns))
+        first = np.full(self.matrix.shape[1], len(self._columns))
         np.minimum.at(first, self._columns, np.arange(len(self._columns)))
         rows = np.searchsorted(self._starts, first[columns], side="right") - 1
         offsets = first[columns] - self._starts[rows]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hypersdi.learning.example import Example, liking
-from hypersdi.learning.matrix import Numbers
+from hypersdi.text.arrays import Numbers
 
 _RATINGS_TO_HALFWAY = 5
 _REACH = 0.6

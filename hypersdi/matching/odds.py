@@ -1,27 +1,33 @@
 """What one profile brings to the estimate of the chance that a document is wanted."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from hypersdi.matching import chance
-from hypersdi.matching.chance import Shares, chance_of, log_odds
+from hypersdi.matching.chance import (
+    USUAL_BAR,
+    Sums,
+    chance_of,
+    evidence,
+    log_odds,
+    prior_of,
+    strict_bias,
+)
+from hypersdi.matching.constants import CONSTANTS
 from hypersdi.matching.profile import Profile
-from hypersdi.text.meaning import Encoder, Point
+from hypersdi.text.meaning import Encoder, Meaning, Point
 from hypersdi.text.terms import split_field
 from hypersdi.text.vector import Vector
 
-CLEAR_SHARE = 0.15
-"""A match in which the written terms have this share is a sample of the order's subject."""
-# However much an order has been taught to like, a document needs something to speak for it.
-_LEAST_EVIDENCE = 0.3
-_HIGHEST_BIAS = chance.least_log_odds(1, has_learned=False) - _LEAST_EVIDENCE
+_MOST_OF_TYPED = 0.99
 
 
 class Estimate(NamedTuple):
     log_odds: float
+    evidence: float
     is_enough: bool
     is_by_meaning: bool
-    clarity: float
+    sample_weight: float
 
     @property
     def chance(self) -> float:
@@ -29,54 +35,99 @@ class Estimate(NamedTuple):
 
 
 class Odds:
-    def __init__(self, profile: Profile, encoder: Encoder | None = None) -> None:
+    def __init__(
+        self, profile: Profile, terms: Collection[str], encoder: Encoder | None = None
+    ) -> None:
+        """Takes those of the profile's terms that are looked for, one for each word."""
         self._profile = profile
+        self._own = profile.own_terms
         self.decides = profile.threshold == "auto"
         """Whether the chance decides what is delivered. Otherwise it only ranks."""
-        start = chance.STRICT_BIAS if profile.threshold == 0 else chance.STARTING_BIAS
-        learned = profile.subject.bias + profile.taught.bias
-        self.bias = min(start + learned, max(start, _HIGHEST_BIAS))
-        has_learned = bool(profile.subject or profile.taught)
-        bar = chance.least_log_odds(profile.generosity, has_learned)
-        self.bar = max(bar, self.bias + _LEAST_EVIDENCE / 2) if has_learned else bar
-        self.direction = _direction(profile, encoder) if encoder else None
+        self.is_together = profile.reading == "together"
+        self.prior = prior_of(profile.reading)
+        self.weight = profile.taught.prior_weight
+        self.offset = profile.expansion.bias
+        self.bias = self.prior.bias if profile.threshold else strict_bias()
+        self.bias += profile.taught.bias
+        self.bar = USUAL_BAR - math.log(profile.generosity)
+        if self.decides:
+            most = USUAL_BAR - CONSTANTS.least_evidence - self.weight * self.offset
+            self.bias = min(self.bias, most)
+            self.bar = max(self.bar, self._least_odds + CONSTANTS.least_evidence / 2)
+        self.typed_unit = profile.strictness
+        """What the typed terms' weights are divided by."""
+        self.coverage: dict[str, float] = {}
+        if self.is_together:
+            self._weigh_together(terms)
+        self.direction = self.taught_direction = None
+        if encoder:
+            self.direction = _direction(profile, self.prior.query_meaning, encoder)
+            self.taught_direction = _point(profile.taught.meaning, encoder)
+
+    def _weigh_together(self, terms: Iterable[str]) -> None:
+        """A further word adds to what is asked for, so no word counts for as much as before."""
+        wanted = {term: self._own[term] for term in terms if self._own.get(term, 0) > 0}
+        rarities = self._profile.expansion.rarities
+        masses = {term: weight * rarities.get(term, 1.0) for term, weight in wanted.items()}
+        total = sum(masses.values()) * self._profile.strictness or 1.0
+        self.coverage = {term: mass / total for term, mass in masses.items()}
+        self.typed_unit *= math.hypot(*wanted.values()) or 1.0
+
+    @property
+    def _least_odds(self) -> float:
+        return self.bias + self.weight * self.offset
 
     @property
     def least_share(self) -> float:
-        """The share from which written terms alone deliver a document."""
-        return self._profile.strictness * chance.written_share_for(self.bar - self.bias)
+        """The share from which typed terms alone deliver a usual document."""
+        needed = (self.bar - self._least_odds) / max(self.weight, 1e-9)
+        # Where coverage counts too, the two are taken to rise in step.
+        part = min(needed / (self.prior.typed + self.prior.coverage), _MOST_OF_TYPED)
+        return self.typed_unit * self.prior.typed_scale * math.atanh(part)
 
-    def parts(self, term: str) -> Shares[float]:
-        """Splits a term's weight by where it came from."""
-        profile = self._profile
-        subject = profile.subject.terms.get(term, 0.0)
-        taught = profile.taught.terms.get(term, 0.0)
-        written = profile.terms[term] - subject - taught
-        return Shares(written / profile.strictness, subject, taught)
+    def parts(self, term: str) -> Sums[float]:
+        """Returns what a term adds to each sum."""
+        return Sums(
+            self._own.get(term, 0.0) / self.typed_unit,
+            self._profile.expansion.terms.get(term, 0.0),
+            self._profile.taught.terms.get(term, 0.0),
+            self.coverage.get(term, 0.0),
+        )
 
     def estimate(self, weights: Mapping[str, float], vector: Vector) -> Estimate:
         """Takes the document's weight for each of the profile's terms that it holds."""
-        scale = self._profile.source_weight(vector.words.source) / vector.length
-        written = subject = taught = 0.0
+        source_weight = self._profile.source_weight(vector.words.source)
+        scale = source_weight / vector.length
+        typed = expanded = taught = coverage = 0.0
         for term, weight in weights.items():
             parts = self.parts(term)
-            written += parts.written * weight
-            subject += parts.subject * weight
+            typed += parts.typed * weight
+            expanded += parts.expanded * weight
             taught += parts.taught * weight
-        shares = Shares(written * scale, subject * scale, taught * scale)
-        by_words = float(log_odds(self.bias, shares, 0.0))
-        odds = by_words
-        if self.direction is not None and vector.meaning is not None:
-            odds += float(self.direction @ vector.meaning) + chance.MEANING_BIAS
+            coverage += parts.coverage
+        sums = Sums(typed * scale, expanded * scale, taught * scale, coverage * source_weight)
+        rest = self.offset
+        taught_meaning = 0.0
+        if vector.meaning is not None and self.direction is not None:
+            rest += float(self.direction @ vector.meaning) + self.prior.meaning_bias
+        if vector.meaning is not None and self.taught_direction is not None:
+            taught_meaning = float(self.taught_direction @ vector.meaning)
+        by_words = float(log_odds(self.prior, self.bias, self.weight, sums, self.offset))
+        odds = float(log_odds(self.prior, self.bias, self.weight, sums, rest)) + taught_meaning
         is_enough = self.decides and odds >= self.bar
-        is_clear = is_enough and shares.written >= CLEAR_SHARE
-        is_by_meaning = is_enough and by_words < self.bar
-        return Estimate(odds, is_enough, is_by_meaning, shares.written if is_clear else 0.0)
+        is_sample = is_enough and not self.is_together and sums.typed >= CONSTANTS.sample_share
+        return Estimate(
+            log_odds=odds,
+            evidence=float(evidence(self.prior, sums, rest)),
+            is_enough=is_enough,
+            is_by_meaning=is_enough and by_words < self.bar,
+            sample_weight=sums.typed if is_sample else 0.0,
+        )
 
     def shortfall(self, estimate: Estimate) -> str:
         return (
-            f"the chance that it is wanted is {estimate.chance:.0%},"
-            f" below the order's threshold of {chance_of(self.bar):.0%}"
+            f"the chance that it is wanted is {math.floor(100 * estimate.chance)}%,"
+            f" below the order's bar of {chance_of(self.bar):.0%}"
         )
 
 
@@ -87,10 +138,13 @@ def query_text(profile: Profile) -> str:
     return " ".join(texts).strip()
 
 
-def _direction(profile: Profile, encoder: Encoder) -> Point | None:
-    """Adds up the directions of the query and the lessons. Another model's are left out."""
-    learned = (profile.subject.meaning, profile.taught.meaning)
-    points = [each.point for each in learned if each and each.model == encoder.fingerprint]
-    if text := query_text(profile):
-        points.append(chance.QUERY_MEANING_WEIGHT * encoder.encode(text).point)
-    return sum(points[1:], points[0]) if points else None
+def _direction(profile: Profile, query_weight: float, encoder: Encoder) -> Point | None:
+    expanded = _point(profile.expansion.meaning, encoder)
+    if not (text := query_text(profile)):
+        return expanded
+    return query_weight * encoder.encode(text).point + (0 if expanded is None else expanded)
+
+
+def _point(meaning: Meaning | None, encoder: Encoder) -> Point | None:
+    """What was learned with another model is left out."""
+    return meaning.point if meaning and meaning.model == encoder.fingerprint else None

@@ -6,14 +6,13 @@ from operator import attrgetter
 
 from hypersdi.errors import NotFoundError
 from hypersdi.matching.profile import Profile
-from hypersdi.query.parser import parse_query
 
 _MOST_UNPACKED = 100_000
 """In terms."""
-_FIELDS = [field.name for field in fields(Profile)]
+_FIELDS = [field.name for field in fields(Profile) if field.init]
 _VALUES = attrgetter(*_FIELDS)
-_DEFAULTS = _VALUES(Profile(name="-", query="", terms={}))
-_MAPPINGS = "terms", "sources", "trust", "ask"
+_DEFAULTS = _VALUES(Profile(name="-", query=""))
+_MAPPINGS = "weights", "sources", "trust", "ask"
 
 
 class PackedProfiles:
@@ -54,16 +53,12 @@ class PackedProfiles:
 
 
 def _pack(profile: Profile) -> bytes:
-    """Leaves out the name, the defaults, and terms that are just those of the query."""
+    """Leaves out the name and the defaults."""
     compared = zip(_FIELDS, _VALUES(profile), _DEFAULTS, strict=True)
     values = {
         field: value for field, value, usual in compared if value is not usual and value != usual
     }
     values.pop("name", None)
-    typed = profile.typed.terms
-    values["terms"] = profile.terms
-    if profile.terms == typed and list(profile.terms) == list(typed):
-        del values["terms"]
     # Not every kind of mapping can be pickled.
     for field in filter(values.__contains__, _MAPPINGS):
         values[field] = dict(values[field])
@@ -71,7 +66,4 @@ def _pack(profile: Profile) -> bytes:
 
 
 def _unpack(name: str, packed: bytes) -> Profile:
-    values = {"query": ""} | pickle.loads(packed)
-    if "terms" not in values:
-        values["terms"] = dict(parse_query(values["query"]).terms) if values["query"] else {}
-    return Profile(name=name, **values)
+    return Profile(name=name, **{"query": ""} | pickle.loads(packed))

@@ -1,13 +1,13 @@
 """A standing order as the filter sees it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Literal, Self, TypeAlias
 
 from hypersdi.errors import ProfileError
-from hypersdi.matching.lesson import NO_LESSON, Lesson
+from hypersdi.matching.learned import READINGS, UNEXPANDED, UNTAUGHT, Expansion, Reading, Taught
 from hypersdi.matching.measures import MEASURES
 from hypersdi.query.conditions import AllOf
 from hypersdi.query.lexer import MAX_WEIGHT
@@ -31,8 +31,10 @@ class Profile:
     name: str
     query: str
     """In our own language, whatever it was written in."""
-    terms: Mapping[str, float]
-    """The weight of each term, typed or learned."""
+    weights: Mapping[str, float] = field(default_factory=dict)
+    """Those that its owner has given beside the query, or in place of the query's."""
+    chosen_reading: Reading | None = None
+    """Without one, the query's form and the ratings decide."""
     measure: str = "cosine"
     threshold: Threshold = "auto"
     sources: Mapping[str, float] = field(default_factory=dict)
@@ -40,15 +42,13 @@ class Profile:
     pinned: tuple[str, ...] = ()
     """Terms whose weights learning leaves alone."""
     generosity: float = 1.0
-    """The automatic threshold is divided by this: above 1 brings more, below 1 fewer."""
+    """The odds from which it delivers are divided by this: above 1 brings more, below 1 fewer."""
     strictness: float = 1.0
-    """How many times the usual share the written terms need. The first release learned it."""
+    """How many times as much of the typed terms a document needs."""
     trust: Mapping[str, float] = field(default_factory=dict)
     """Learned: a further factor on each source's scores."""
-    subject: Lesson = NO_LESSON
-    """Learned from the documents that its terms matched clearly."""
-    taught: Lesson = NO_LESSON
-    """Learned from ratings and reading."""
+    expansion: Expansion = UNEXPANDED
+    taught: Taught = UNTAUGHT
     syntax: str = OWN_SYNTAX
     """The system that the search was written for."""
     pasted: str = ""
@@ -59,8 +59,14 @@ class Profile:
     """Whether the query is rewritten as its owner accepts papers. Editing it ends that."""
     ask: Mapping[str, bool] = field(default_factory=dict)
     """Whether a database may be sent its words, for those of which its owner has said so."""
+    terms: Mapping[str, float] = field(init=False, compare=False, repr=False)
+    """The weight in force of each term: its owner's, the expansion's and the ratings' together."""
 
     def __post_init__(self) -> None:
+        terms = reduce(added, (self.expansion.terms, self.taught.terms), self.own_terms)
+        object.__setattr__(self, "terms", terms)
+        if self.chosen_reading not in (None, *READINGS):
+            raise ProfileError(f"the reading is any or together, not {self.chosen_reading!r}")
         if not is_name(self.name, MAX_NAME):
             raise ProfileError(
                 f"a standing order needs a name of one line and at most {MAX_NAME} characters"
@@ -86,16 +92,17 @@ class Profile:
         if not all(map(math.isfinite, self.terms.values())):
             term = next(term for term, weight in self.terms.items() if not math.isfinite(weight))
             raise ProfileError(f"the weight of {term!r} must be a number, not {self.terms[term]}")
-        for lesson in self.subject, self.taught:
-            if lesson and not math.isfinite(lesson.bias + sum(lesson.terms.values())):
-                raise ProfileError("what a profile has learned must be given in numbers")
+        numbers = self.expansion.bias, self.taught.bias
+        factors = self.taught.prior_weight, *self.expansion.rarities.values()
+        if not math.isfinite(sum(numbers) + sum(factors)) or min(factors) < 0:
+            raise ProfileError("what a profile has learned must be given in numbers")
         levels = {"generosity": self.generosity, "strictness": self.strictness}
         for name, factor in (*self.sources.items(), *self.trust.items(), *levels.items()):
             if not 0 < factor <= MAX_WEIGHT:
                 raise ProfileError(
                     f"the weight of {name!r} must be above 0 and at most {MAX_WEIGHT}, not {factor}"
                 )
-        unknown = [term for term in self.pinned if term not in self.terms]
+        unknown = [term for term in self.pinned if term not in self.own_terms]
         if unknown:
             raise ProfileError(f"the pinned term {unknown[0]!r} has no weight")
 
@@ -106,6 +113,7 @@ class Profile:
         query: str,
         *,
         syntax: str | None = None,
+        reading: Reading | None = None,
         measure: str = "cosine",
         threshold: Threshold | None = None,
         sources: Mapping[str, float] | None = None,
@@ -126,7 +134,7 @@ class Profile:
             syntax=translation.syntax,
             pasted="" if translation.syntax == OWN_SYNTAX else query,
             lost=translation.lost,
-            terms=dict(parsed.terms),
+            chosen_reading=reading,
             measure=measure.lower(),
             threshold=threshold,
             sources=dict(sources or {}),
@@ -135,6 +143,19 @@ class Profile:
     @property
     def typed(self) -> Query:
         return parse_query(self.query) if self.query else _NO_QUERY
+
+    @property
+    def own_terms(self) -> Mapping[str, float]:
+        """The weights as its owner gave them, without anything learned."""
+        return {**self.typed.terms, **self.weights} if self.weights else self.typed.terms
+
+    @property
+    def reading(self) -> Reading:
+        """How its words combine now. Only an automatic order can read them together."""
+        if self.threshold != "auto":
+            return "any"
+        by_form: Reading = "together" if self.typed.is_prose else "any"
+        return self.chosen_reading or self.taught.reading or by_form
 
     @property
     def written(self) -> str:
@@ -153,9 +174,10 @@ class Profile:
 
     def with_query(self, query: str, syntax: str | None = None) -> Self:
         """Replaces the query, keeping pinned terms and those that were not in the old query."""
-        kept = {term: weight for term, weight in self.terms.items() if term not in self.typed.terms}
-        pinned = {term: self.terms[term] for term in self.pinned}
         new = self.from_query(self.name, query, syntax=syntax)
+        typed = {*self.typed.terms, *new.terms}
+        added_by_hand = {term: weight for term, weight in self.weights.items() if term not in typed}
+        pinned = {term: self.own_terms[term] for term in self.pinned}
         threshold = self.threshold
         if threshold == _default_threshold(self.typed):
             threshold = new.threshold
@@ -166,30 +188,43 @@ class Profile:
             pasted=new.pasted,
             lost=new.lost,
             cites_accepted=False,
-            terms={**kept, **new.terms, **pinned},
+            weights={**added_by_hand, **pinned},
             threshold=threshold,
-        )._unlearned(*self.typed.terms, *new.terms)
+            expansion=UNEXPANDED,
+            taught=replace(self.taught, reading=None),
+        )._unlearned(*typed)
 
     def with_pin(self, term: str, weight: float) -> Self:
         """Fixes a term's weight. 0 removes the term and keeps it from being learned again."""
         limit_weights({term: weight})
         pinned = tuple(dict.fromkeys((*self.pinned, term)))
-        return replace(self, terms={**self.terms, term: weight}, pinned=pinned)._unlearned(term)
+        return replace(self, weights={**self.weights, term: weight}, pinned=pinned)._unlearned(term)
 
     def without_pin(self, term: str) -> Self:
         if term not in self.pinned:
             raise ProfileError(f"{term!r} is not pinned")
-        terms = {other: weight for other, weight in self.terms.items() if other != term}
-        if term in self.typed.terms:
-            terms[term] = self.typed.terms[term]
         pinned = tuple(other for other in self.pinned if other != term)
-        return replace(self, terms=terms, pinned=pinned)
+        return replace(self, weights=_without(self.weights, [term]), pinned=pinned)
 
     def _unlearned(self, *terms: str) -> Self:
-        """Takes the terms' whole weights as written ones."""
-        subject = reduce(Lesson.without, terms, self.subject)
-        taught = reduce(Lesson.without, terms, self.taught)
-        return replace(self, subject=subject, taught=taught)
+        return replace(
+            self,
+            expansion=replace(self.expansion, terms=_without(self.expansion.terms, terms)),
+            taught=replace(self.taught, terms=_without(self.taught.terms, terms)),
+        )
+
+
+def added(terms: Mapping[str, float], parts: Mapping[str, float]) -> Mapping[str, float]:
+    if not parts:
+        return terms
+    # Rounded, so that people read 1.3 and not 1.2999999999999998.
+    sums = {term: round(terms.get(term, 0.0) + part, 9) for term, part in parts.items()}
+    return {**terms, **sums}
+
+
+def _without(weights: Mapping[str, float], terms: Iterable[str]) -> dict[str, float]:
+    unwanted = set(terms)
+    return {term: weight for term, weight in weights.items() if term not in unwanted}
 
 
 def limit_weights(terms: Mapping[str, float]) -> None:
@@ -220,6 +255,14 @@ def parse_number(text: str, what: str) -> float:
         return float(text.replace(",", "."))
     except ValueError:
         raise ProfileError(f"{what} must be a number, not {text!r}") from None
+
+
+def parse_reading(text: str) -> Reading | None:
+    """Returns None for `auto`, which leaves it to the query's form and the ratings."""
+    name = text.strip().lower()
+    if name not in (*READINGS, "auto"):
+        raise ProfileError(f"the reading is any, together or auto, not {text!r}")
+    return next((reading for reading in READINGS if reading == name), None)
 
 
 def parse_threshold(text: str) -> Threshold:

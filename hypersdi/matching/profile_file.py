@@ -3,24 +3,32 @@
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, TypeVar
 
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
 from hypersdi.errors import FormatError, ProfileError
-from hypersdi.matching.lesson import Lesson
-from hypersdi.matching.profile import Profile, limit_weights, parse_number, parse_threshold
+from hypersdi.matching.learned import Expansion, Taught
+from hypersdi.matching.profile import (
+    Profile,
+    added,
+    limit_weights,
+    parse_number,
+    parse_reading,
+    parse_threshold,
+)
 from hypersdi.query.parser import parse_term
 from hypersdi.query.syntaxes.registry import OWN_SYNTAX, syntax_of
 from hypersdi.toml_files import read_toml
 
 MAX_BYTES = 1_000_000
 
-_LESSON = TypeAdapter(Lesson)
-
 # A file holds a search as it was pasted, and reading it makes the translation.
-_KEYS = [field.name for field in fields(Profile) if field.name not in ("pasted", "lost")]
+_NOT_KEYS = ("pasted", "lost", "weights", "chosen_reading")
+_KEYS = ["reading", *(field.name for field in fields(Profile) if field.name not in _NOT_KEYS)]
+
+_Learned = TypeVar("_Learned", Expansion, Taught)
 
 
 def write_profile(profile: Profile) -> str:
@@ -33,6 +41,8 @@ def write_profile(profile: Profile) -> str:
     }
     if profile.pasted or syntax_of(profile.query) != OWN_SYNTAX:
         values["syntax"] = profile.syntax
+    if profile.chosen_reading:
+        values["reading"] = profile.chosen_reading
     if profile.generosity != 1:
         values["generosity"] = profile.generosity
     if profile.strictness != 1:
@@ -45,8 +55,8 @@ def write_profile(profile: Profile) -> str:
         "ask": profile.ask,
         "trust": profile.trust,
         "terms": {term: weight for term, weight in heaviest_first if weight != typed.get(term)},
-        "subject": _lesson_values(profile.subject),
-        "taught": _lesson_values(profile.taught),
+        "expansion": _learned_values(profile.expansion),
+        "taught": _learned_values(profile.taught),
     }
     values |= {key: value for key, value in optional.items() if value}
     return tomli_w.dumps(values, multiline_strings=True)
@@ -63,20 +73,33 @@ def read_profile(body: bytes, default_name: str) -> Profile:
     if query:
         typed = Profile.from_query(name, query, syntax=_text(values, "syntax") or None)
     else:
-        typed = Profile(name=name, query="", terms={})
+        typed = Profile(name=name, query="")
+    expansion = _learned(values, "expansion", Expansion)
+    taught = _learned(values, "taught", Taught)
+    # A file shows the weights in force. What was learned of one that is no longer there goes too.
+    whole = {**typed.terms, **terms}
+    expansion, taught = (_limited_to(expansion, whole), _limited_to(taught, whole))
+    pinned = tuple(parse_term(term) for term in _weights(values, "pinned", tables=False))
+    parts = added(expansion.terms, taught.terms)
+    own = added(whole, {term: -part for term, part in parts.items()})
     return replace(
         typed,
-        terms={**typed.terms, **terms},
+        weights={
+            term: weight
+            for term, weight in own.items()
+            if weight != typed.terms.get(term, 0 if term in parts and term not in pinned else None)
+        },
+        chosen_reading=parse_reading(_text(values, "reading") or "auto"),
         measure=_text(values, "measure").lower() or typed.measure,
         threshold=parse_threshold(str(values.get("threshold", typed.threshold))),
         sources=_weights(values, "sources"),
         ask=_choices(values),
-        pinned=tuple(parse_term(term) for term in _weights(values, "pinned", tables=False)),
+        pinned=pinned,
         generosity=parse_number(str(values.get("generosity", 1)), "generosity"),
         strictness=parse_number(str(values.get("strictness", 1)), "strictness"),
         trust=_weights(values, "trust"),
-        subject=_lesson(values, "subject"),
-        taught=_lesson(values, "taught"),
+        expansion=expansion,
+        taught=taught,
     )
 
 
@@ -87,19 +110,24 @@ def _choices(values: Mapping[str, Any]) -> dict[str, bool]:
     return choices
 
 
-def _lesson_values(lesson: Lesson) -> dict[str, Any]:
-    return {key: value for key, value in asdict(lesson).items() if value}
+def _learned_values(learned: Expansion | Taught) -> dict[str, Any]:
+    usual = asdict(type(learned)())
+    return {key: value for key, value in asdict(learned).items() if value != usual[key]}
 
 
-def _lesson(values: Mapping[str, Any], key: str) -> Lesson:
+def _learned(values: Mapping[str, Any], key: str, kind: type[_Learned]) -> _Learned:
     try:
-        lesson = _LESSON.validate_python(values.get(key, {}))
+        learned = TypeAdapter(kind).validate_python(values.get(key, {}))
     except ValidationError:
         raise ProfileError(
             f"[{key}] is not as it was exported; remove it, and its weights count as written ones"
         ) from None
-    limit_weights(lesson.terms)
-    return lesson
+    limit_weights(learned.terms)
+    return learned
+
+
+def _limited_to(learned: _Learned, terms: Mapping[str, float]) -> _Learned:
+    return replace(learned, terms={t: part for t, part in learned.terms.items() if t in terms})
 
 
 def _read_values(body: bytes) -> dict[str, Any]:
@@ -109,6 +137,9 @@ def _read_values(body: bytes) -> dict[str, Any]:
         values = read_toml(body)
     except FormatError as error:
         raise ProfileError(str(error)) from None
+    # Files that 0.2.0 exported have the expansion under this name.
+    if isinstance(values.get("subject"), dict):
+        values["expansion"] = values.pop("subject")
     for key in values:
         if key not in _KEYS:
             close = get_close_matches(key, _KEYS, 1)

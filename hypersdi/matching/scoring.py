@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import add
 
+from hypersdi.matching.chance import chance_of
 from hypersdi.matching.measures import MEASURES
 from hypersdi.matching.odds import Estimate, Odds
 from hypersdi.matching.profile import Profile
@@ -37,10 +38,9 @@ class Match:
     terms: dict[str, float]
     """What each term contributed, largest first. The contributions add up to the score."""
     threshold: float
+    """For an automatic order, which goes by the chance, only what a usual document needs."""
     chance: float = field(default=1.0, kw_only=True)
     """The estimated chance that the document is wanted, from 0 to 1."""
-    clarity: float = field(default=0.0, kw_only=True)
-    """The written terms' share of the document, if it is a sample of an order's subject."""
     is_by_meaning: bool = field(default=False, kw_only=True)
     """Whether it would not have been delivered by its words alone."""
 
@@ -51,6 +51,8 @@ class Explanation(Match):
     """Why the document is not delivered. Empty if it is."""
     eligible: bool
     """Whether a lower threshold would be enough to deliver it."""
+    bar: float | None
+    """The chance from which it is delivered, if the order is automatic."""
 
     @property
     def matches(self) -> bool:
@@ -71,7 +73,7 @@ class Scorer:
         self.condition = condition_of(profile)
         self.condition_keys = _keys_by_term(terms_in(self.condition), tokenizer)
         self.keys = list(self.weights | dict.fromkeys(self.condition_keys.values()))
-        self.odds = Odds(profile, encoder)
+        self.odds = Odds(profile, [self.labels[key] for key in self.weights], encoder)
         self.threshold = threshold_of(profile, self.length, self.odds)
 
     def estimate(self, vector: Vector) -> Estimate:
@@ -102,9 +104,10 @@ class Scorer:
         estimate = self._estimate(found, vector)
         eligible = not obstacles and (bool(products) or estimate.is_by_meaning)
         threshold = self.threshold
+        bar = None
         if self.odds.decides:
             is_enough = estimate.is_enough and (bool(products) or estimate.is_by_meaning)
-            threshold = threshold_around(threshold, score, is_enough)
+            bar = float(chance_of(self.odds.bar))
             shortfall = self.odds.shortfall(estimate)
         else:
             # Learned weights can take a score below zero, and a strict alert must still deliver.
@@ -119,8 +122,8 @@ class Scorer:
             threshold,
             tuple(obstacles),
             eligible,
+            bar,
             chance=estimate.chance,
-            clarity=estimate.clarity,
             is_by_meaning=estimate.is_by_meaning,
         )
 
@@ -134,11 +137,6 @@ def threshold_of(profile: Profile, length: float, odds: Odds) -> float:
     if profile.threshold != "auto":
         return profile.threshold
     return _similarity(profile, odds.least_share * TYPICAL_LENGTH, length, TYPICAL_LENGTH)
-
-
-def threshold_around(usual: float, score: float, is_delivered: bool) -> float:
-    """Returns an automatic threshold that a score reaches exactly if its document is delivered."""
-    return min(usual, score) if is_delivered else max(usual, math.nextafter(score, math.inf))
 
 
 def _contributions(products: Mapping[str, float], dot: float, score: float) -> dict[str, float]:
@@ -181,5 +179,5 @@ def condition_of(profile: Profile) -> Condition:
         return typed.condition
     # With no threshold to pass, any learned word would let a document in.
     own_terms = dict.fromkeys((*typed.terms, *profile.pinned))
-    chosen = [term for term in own_terms if profile.terms.get(term, 1) > 0]
+    chosen = [term for term in own_terms if profile.own_terms[term] > 0]
     return AllOf((typed.condition, AnyOf(tuple(chosen))))

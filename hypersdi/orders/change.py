@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from hypersdi.matching.profile import Profile, Threshold, require_sources
+from hypersdi.matching.learned import Reading
+from hypersdi.matching.profile import Profile, Threshold, parse_reading, require_sources
 
 _UNNAMED = "unnamed"
 
@@ -16,6 +18,8 @@ class OrderChange:
     query: str | None = None
     syntax: str | None = None
     """None has a new query's syntax recognised by its marks."""
+    reading: Reading | Literal["auto"] | None = None
+    """`auto` leaves it to the query's form and the ratings again."""
     measure: str | None = None
     threshold: Threshold | None = None
     generosity: float | None = None
@@ -27,7 +31,7 @@ class OrderChange:
     def new_profile(self, *, from_examples: bool = False) -> Profile:
         """Returns a new order's profile. One that will be taught examples needs no query."""
         if from_examples:
-            return self.applied_to(Profile(name=_UNNAMED, query="", terms={}))
+            return self.applied_to(Profile(name=_UNNAMED, query=""))
         return self.applied_to(Profile.from_query(_UNNAMED, self.query or "", syntax=self.syntax))
 
     def applied_to(self, profile: Profile) -> Profile:
@@ -39,6 +43,7 @@ class OrderChange:
         changed = replace(
             profile,
             name=self.name or profile.name,
+            chosen_reading=parse_reading(self.reading) if self.reading else profile.chosen_reading,
             measure=(self.measure or profile.measure).lower(),
             threshold=profile.threshold if self.threshold is None else self.threshold,
             generosity=profile.generosity if self.generosity is None else self.generosity,

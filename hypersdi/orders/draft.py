@@ -9,15 +9,22 @@ from hypersdi.collection.statistics import collection_filter
 from hypersdi.document import Document
 from hypersdi.errors import ConflictError, InputError, StoreError, describe
 from hypersdi.filter import Filter
-from hypersdi.learning.lessons import with_subject
-from hypersdi.matching.lesson import Lesson
+from hypersdi.learning.example import remembered_by
+from hypersdi.learning.expansion.expand import with_expansion
+from hypersdi.matching.learned import Expansion
 from hypersdi.matching.profile import Profile
 from hypersdi.orders.examples import Examples
 from hypersdi.orders.library import store_library
 from hypersdi.orders.notices import delete_notices
 from hypersdi.orders.orders import namesake
-from hypersdi.orders.profiles import origin_of, problem_of, stored_profile, stored_subject
-from hypersdi.orders.subjects import forget_samples
+from hypersdi.orders.profiles import (
+    origin_of,
+    problem_of,
+    profile_of,
+    stored_expansion,
+    stored_profile,
+)
+from hypersdi.orders.samples import forget_samples
 from hypersdi.orders.withdrawal import no_longer_matched, withdraw_matches
 from hypersdi.store import variables
 from hypersdi.store.tables.orders import StandingOrder
@@ -32,34 +39,34 @@ class Draft:
     ) -> None:
         self.origin = origin
         self.examples = examples
-        self.subject: Lesson | None = None
-        """What the order has studied, in place of any subject that the origin came with."""
+        self.expansion: Expansion | None = None
+        """In place of any that the origin came with. None until the collection has been asked."""
         self.library: set[bytes] = set()
         """The aliases of the papers among the examples that its owner has just brought."""
         self._session = session
         self._tokenizer = tokenizer
         self._engine: Filter | None = None
 
-    def teach(self, document: Document, rating: int, *, is_weak: bool = False) -> bool:
+    def teach(self, document: Document, rating: int) -> bool:
         """Adds a document as an example. Returns False if it is one already, with that rating."""
-        if self.examples.rating_of(document.id, is_weak=is_weak) == rating:
+        if self.examples.rating_of(document.id) == rating:
             return False
         self._engine = self._engine or collection_filter(self._session, [], self._tokenizer)
-        self._engine.add(self._studied())
+        self._engine.add(self._expanded())
         example = self._engine.example(self.origin.name, document, rating)
-        self.examples.remember(replace(example, is_weak=is_weak))
+        self.examples.remember(example)
         return True
 
     def learned(self) -> Profile:
         """Returns the profile that the examples teach."""
         engine = Filter(language=self._tokenizer)
-        engine.add(self._studied(), self.examples.latest())
+        engine.add(self._expanded(), self.examples.latest(remembered_by(self.origin)))
         return engine.profile(self.origin.name)
 
-    def _studied(self) -> Profile:
-        if self.subject is None:
+    def _expanded(self) -> Profile:
+        if self.expansion is None:
             return self.origin
-        return with_subject(self.origin, self.subject, self._tokenizer)
+        return with_expansion(self.origin, self.expansion, self._tokenizer)
 
 
 class OrderDraft(Draft):
@@ -75,17 +82,17 @@ class OrderDraft(Draft):
         self._problem = problem_of(order)
         self._learned: Profile | None = None
         self._stale_ids: list[int] = []
-        self.subject = stored_subject(order)
+        self.expansion = stored_expansion(order)
 
     def rewrite(self, origin: Profile) -> None:
         """Replaces the profile that the owner wrote, and puts the order back to work."""
-        if _search(origin) != _search(self.origin) or origin.subject != self.origin.subject:
-            self.forget_subject()
+        if _search(origin) != _search(self.origin) or origin.expansion != self.origin.expansion:
+            self.forget_expansion()
         self.origin = origin
         self.is_rewritten = True
 
-    def forget_subject(self) -> None:
-        self.subject = None
+    def forget_expansion(self) -> None:
+        self.expansion = None
 
     def learn(self) -> None:
         """Learns the profile in force.
@@ -121,14 +128,19 @@ class OrderDraft(Draft):
         else:
             order.problem = order.problem or self._problem
         if self._learned:
+            if self._has_new_reading(session, order, self._learned):
+                forget_samples(session, order)
             order.learned = stored_profile(session, self._learned)
         self.order = order
+
+    def _has_new_reading(self, session: Session, order: StandingOrder, learned: Profile) -> bool:
+        return not problem_of(order) and learned.reading != profile_of(session, order).reading
 
     def _selects_differently(self) -> bool:
         is_changed = (
             replace(self.origin, name=self._before.name, ask=self._before.ask) != self._before
         )
-        return is_changed or self.subject is None
+        return is_changed or self.expansion is None
 
     def _store_origin(self, session: Session, order: StandingOrder) -> None:
         origin = self.origin
@@ -138,7 +150,7 @@ class OrderDraft(Draft):
         withdraw_matches(session, order, self._stale_ids)
         if self._selects_differently() or order.problem or self._problem:
             order.catch_up_from = latest_sighting(session)
-        if self.subject is None:
+        if self.expansion is None:
             forget_samples(session, order)
         if (origin.query, origin.syntax) != (self._before.query, self._before.syntax):
             delete_notices(session, order.id)
@@ -149,5 +161,5 @@ class OrderDraft(Draft):
 
 
 def _search(profile: Profile) -> tuple[object, ...]:
-    """Returns what decides which documents show a profile's subject."""
-    return profile.query, profile.sources.keys(), profile.threshold == "auto"
+    """Returns what decides which documents are a profile's samples."""
+    return profile.query, profile.sources.keys(), profile.threshold == "auto", profile.reading

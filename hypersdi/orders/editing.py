@@ -9,7 +9,7 @@ from sqlmodel import Session
 from hypersdi.accounts.users import add_user, find_user, user_by_id
 from hypersdi.document import Document
 from hypersdi.errors import NotFoundError
-from hypersdi.learning.lessons import without_own_lessons
+from hypersdi.matching.learned import UNTAUGHT
 from hypersdi.matching.profile import Profile
 from hypersdi.orders import orders
 from hypersdi.orders.change import OrderChange
@@ -47,19 +47,20 @@ def import_profile(
 ) -> StandingOrder:
     """Places an order from a profile file, or replaces the order of the same name.
 
-    That order keeps its ratings and, unless the file names any, the databases that it asks.
+    That order keeps its ratings, in place of what the file was taught. Unless the file names any,
+    it also keeps the databases that it asks.
     """
     choices = OrderChange(ask=profile.ask)
     profile = replace(profile, sources=resolve_sources(installation, profile.sources.items()))
     with read_transaction(installation) as session:
         user = _known_owner(session, owner)
         order = orders.namesake(session, user.id, profile.name) if user else None
-        in_force = profile_of(session, order) if order else profile
     if not order:
         return _place(installation, owner, profile.name, choices.applied_to(profile), (), now)
 
     def overwrite(draft: OrderDraft) -> None:
-        written = without_own_lessons(profile, in_force, draft.origin)
+        # The file may be this order's own export, and its ratings would then count twice.
+        written = replace(profile, taught=UNTAUGHT, trust={}) if draft.examples else profile
         draft.rewrite(choices.applied_to(replace(written, ask=profile.ask or draft.origin.ask)))
 
     return _change(installation, order.id, overwrite)
@@ -99,7 +100,7 @@ def reset(installation: Installation, order_id: int) -> StandingOrder:
 
     def forget(draft: OrderDraft) -> None:
         draft.examples.forget_all()
-        draft.forget_subject()
+        draft.forget_expansion()
         draft.rewrite(draft.origin)
 
     return _change(installation, order_id, forget)

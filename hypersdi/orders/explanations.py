@@ -15,9 +15,10 @@ from hypersdi.collection.documents import (
     sightings_of,
 )
 from hypersdi.collection.source_names import source_names
-from hypersdi.collection.statistics import collection_filter
+from hypersdi.collection.statistics import StoredStatistics, collection_filter
 from hypersdi.filter import Filter
-from hypersdi.learning.phrases import with_phrase
+from hypersdi.learning.expansion.expand import expansions, with_expansion
+from hypersdi.learning.expansion.phrases import with_phrase
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Explanation
 from hypersdi.orders.draft import Draft, OrderDraft
@@ -25,7 +26,7 @@ from hypersdi.orders.examples import Examples
 from hypersdi.orders.orders import find_order, orders_of
 from hypersdi.orders.profiles import problem_of, profiles_of
 from hypersdi.orders.resemblance import resembled
-from hypersdi.orders.subjects import collection_phrases, last_weeks_subject
+from hypersdi.orders.samples import collection_phrases, searched_samples
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import Sighting, StoredDocument
 from hypersdi.store.tables.orders import StandingOrder, StoredMatch
@@ -142,7 +143,7 @@ def preview(
     """
     tokenizer = installation.tokenizer
     with read_transaction(installation) as session:
-        profile = _as_if_saved(session, profile, order, tokenizer, now)
+        profile = _as_if_saved(session, profile, order, tokenizer)
         engine = collection_filter(session, [profile], tokenizer)
         seen = latest_documents(session, limit)
         ranked = _rank(session, engine, profile.name, seen)
@@ -170,22 +171,22 @@ def preview(
 
 
 def _as_if_saved(
-    session: Session,
-    profile: Profile,
-    order: StandingOrder | None,
-    tokenizer: Tokenizer,
-    now: datetime,
+    session: Session, profile: Profile, order: StandingOrder | None, tokenizer: Tokenizer
 ) -> Profile:
     """Returns the profile with what it would have learned by the time that it first delivers."""
     draft = Draft(session, profile, Examples(session, None), tokenizer)
     if order:
         draft = OrderDraft(session, order, tokenizer)
         draft.rewrite(profile)
-    if draft.subject is None:
-        source_ids = session.exec(select(Source.id).where(col(Source.name).in_(profile.sources)))
-        numbered = replace(profile, sources=dict.fromkeys(map(str, source_ids), 1.0))
-        draft.subject = last_weeks_subject(session, numbered, tokenizer, now) or None
-    return draft.learned()
+    learned = draft.learned()
+    if draft.expansion is not None:
+        return learned
+    source_ids = session.exec(select(Source.id).where(col(Source.name).in_(profile.sources)))
+    numbered = replace(learned, sources=dict.fromkeys(map(str, source_ids), 1.0))
+    statistics = StoredStatistics(session)
+    sampled = searched_samples(session, numbered, statistics, tokenizer)
+    (expansion,) = expansions([sampled], statistics)
+    return with_expansion(learned, expansion, tokenizer) if expansion else learned
 
 
 def _rank(

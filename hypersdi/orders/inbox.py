@@ -48,7 +48,7 @@ class InboxMatch(NamedTuple):
     threshold: float
     terms: dict[str, float]
     chance: float
-    clarity: float = 0.0
+    sample_weight: float = 0.0
     is_by_meaning: bool = False
     is_found: bool = False
     """Whether a database ran the order's search and returned the document."""

@@ -140,7 +140,12 @@ def describe_orders(
         threshold = (
             None if problem else Filter([learned], language=tokenizer).threshold(learned.name)
         )
-        state = {"current_threshold": threshold, "schedule": order.schedule, "problem": problem}
+        state = {
+            "reading": learned.reading,
+            "current_threshold": threshold,
+            "schedule": order.schedule,
+            "problem": problem,
+        }
         gone = {"removed_sources": sorted(removed.intersection(learned.sources))}
         described.append({"id": order.id} | asdict(learned) | state | gone)
     return described

@@ -10,14 +10,14 @@ from sqlmodel import Session, col, select
 
 from hypersdi.collection.source_names import ensure_source, source_names
 from hypersdi.errors import ProfileError, describe
-from hypersdi.matching.lesson import Lesson
+from hypersdi.matching.learned import Expansion
 from hypersdi.matching.profile import Profile
 from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.store.tables.people import User
 from hypersdi.store.tables.sources import SourceStatus
 
 _PROFILE = TypeAdapter(Profile)
-_LESSON = TypeAdapter(Lesson)
+_EXPANSION = TypeAdapter(Expansion)
 
 
 class StoredProfile(Protocol):
@@ -46,8 +46,12 @@ def profiles_of(session: Session, orders: Iterable[StandingOrder]) -> list[Profi
     )
 
 
-def stored_subject(order: StandingOrder) -> Lesson:
-    return _LESSON.validate_python(order.learned.get("subject", {}))
+def written_terms(order: StandingOrder) -> Mapping[str, float]:
+    return _PROFILE.validate_python(order.origin).own_terms
+
+
+def stored_expansion(order: StandingOrder) -> Expansion:
+    return _EXPANSION.validate_python(order.learned.get("expansion", {}))
 
 
 def problem_of(order: StandingOrder) -> str | None:
@@ -68,7 +72,7 @@ def numbered_profile(order: StoredProfile) -> Profile:
 
 def numbered_values(profile: Profile) -> dict[str, Any]:
     """Returns a profile whose sources go by their ids as a row holds it."""
-    values: dict[str, Any] = _PROFILE.dump_python(profile, warnings=False)
+    values: dict[str, Any] = _PROFILE.dump_python(profile, exclude={"terms"}, warnings=False)
     return values
 
 

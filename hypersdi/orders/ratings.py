@@ -18,7 +18,6 @@ from hypersdi.document import Document
 from hypersdi.errors import ConflictError, InputError
 from hypersdi.learning.example import NEUTRAL
 from hypersdi.matching.scoring import Explanation
-from hypersdi.orders import examples
 from hypersdi.orders.draft import OrderDraft
 from hypersdi.orders.orders import order_by_id, orders_of
 from hypersdi.orders.profiles import profile_of
@@ -104,8 +103,6 @@ def _rate(
             matched_at=now,
         )
     revision.also_write(partial(_store_rating, row, rating, now), locks.user(user.id))
-    if order:
-        _override_reading(revision, user, order, document.id)
     return _teach(revision, orders, document, user, rating)
 
 
@@ -147,20 +144,6 @@ def _unchanged_row(session: Session, seen: InboxRow) -> InboxRow | None:
     if rating != seen.rating:
         raise ConflictError
     return row
-
-
-def _override_reading(
-    revision: Revision, user: User, rated: StandingOrder, document_key: str
-) -> None:
-    """Has the person's other orders forget that they read a document, now that it is rated."""
-    others = (
-        select(StandingOrder)
-        .join(StoredExample)
-        .where(StandingOrder.user_id == user.id, StandingOrder.id != rated.id)
-        .where(StoredExample.document_key == document_key, examples.IS_WEAK)
-    )
-    for order in revision.session.exec(others).all():
-        revision.draft(order).examples.forget(document_key, is_weak=True)
 
 
 def _teach(
@@ -208,7 +191,7 @@ def _matched(session: Session, user: User, document_id: int) -> list[StandingOrd
 
 def _taught(session: Session, user: User, document_id: int) -> list[StandingOrder]:
     is_example = StoredExample.document_key == str(document_id)
-    query = _read_by(user).join(StoredExample).where(is_example, ~examples.IS_WEAK)
+    query = _read_by(user).join(StoredExample).where(is_example)
     return list(session.exec(query))
 
 

@@ -1,4 +1,4 @@
-"""Has an order learn again from its examples, after the installation's language has changed."""
+"""Has an order learn again from its examples, as after the language has changed."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -36,7 +36,10 @@ def relearn(installation: Installation, order_id: int) -> None:
             for example_id, values in changes.items():
                 change = update(StoredExample).where(col(StoredExample.id) == example_id)
                 session.exec(change.values(values))
+    learn_again(installation, order_id)
 
+
+def learn_again(installation: Installation, order_id: int) -> None:
     def prepare(revision: Revision) -> None:
         if order := _readable_order(revision.session, order_id):
             revision.draft(order)

@@ -7,8 +7,7 @@ from sqlmodel import Session, col, select
 
 from hypersdi.collection.documents import documents_by_id
 from hypersdi.collection.meanings import stored_centre, stored_meanings
-from hypersdi.learning.example import NEUTRAL, REMEMBERED
-from hypersdi.orders.examples import IS_WEAK
+from hypersdi.learning.example import NEUTRAL, REMEMBERED_IF_AUTOMATIC
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import StoredExample, StoredMatch
@@ -46,7 +45,7 @@ def resembled(session: Session, match: StoredMatch) -> list[StoredDocument]:
 
 def _accepted_ids(session: Session, order_id: int) -> set[int]:
     query = select(StoredExample.document_key).where(
-        StoredExample.order_id == order_id, StoredExample.rating > NEUTRAL, ~IS_WEAK
+        StoredExample.order_id == order_id, StoredExample.rating > NEUTRAL
     )
-    keys = session.exec(query.order_by(col(StoredExample.id).desc()).limit(REMEMBERED))
+    keys = session.exec(query.order_by(col(StoredExample.id).desc()).limit(REMEMBERED_IF_AUTOMATIC))
     return {int(key) for key in keys if key.isdecimal()}

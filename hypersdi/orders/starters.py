@@ -12,10 +12,10 @@ from hypersdi.collection.source_names import sources_of
 from hypersdi.collection.statistics import collection_filter
 from hypersdi.errors import SearchStoppedError
 from hypersdi.formats.feeds.journal import own_text
-from hypersdi.learning.advice import cosine, unit
 from hypersdi.matching.chance import LEAST_CHANCE
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Explanation
+from hypersdi.mining.advice import cosine, unit
 from hypersdi.orders.profiles import problem_of, profile_of
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import StoredDocument

@@ -99,12 +99,12 @@ def learned_profile(installation: Installation, order: StandingOrder) -> Profile
         return profile_of(session, order)
 
 
-def has_changed_subject(installation: Installation, before: Profile, order: StandingOrder) -> bool:
+def has_changed_topic(installation: Installation, before: Profile, order: StandingOrder) -> bool:
     """Says whether an order has been rewritten in other words, and keeps its former ratings."""
     tokenizer = installation.tokenizer
     with read_transaction(installation) as session:
         after = origin_of(session, order)
-        has_learned = bool(Examples(session, order).latest())
+        has_learned = bool(Examples(session, order))
     old_stems, new_stems = (_wanted_stems(profile, tokenizer) for profile in (before, after))
     return has_learned and bool(old_stems) and old_stems.isdisjoint(new_stems)
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlmodel import Session, col, select
 
-from hypersdi.learning.change_rate import Change, next_check
+from hypersdi.mining.change_rate import Change, next_check
 from hypersdi.settings import Settings
 from hypersdi.sources.kinds import polled_kind
 from hypersdi.store.tables.orders import StandingOrder

@@ -2,7 +2,7 @@ import asyncio
 import re
 
 from hypersdi.discovery.rounds import make_round
-from hypersdi.learning.change_rate import DAY, HOUR, next_check
+from hypersdi.mining.change_rate import DAY, HOUR, next_check
 from tests.support.home import READER
 from tests.support.site import feed
 from tests.support.web import serving_pages

@@ -12,7 +12,7 @@ from hypersdi.discovery.rounds import make_round
 from hypersdi.document import Document
 from hypersdi.errors import FormatError
 from hypersdi.formats.records.history import View, read_history
-from hypersdi.learning.topics import ReadDocument, find_topics
+from hypersdi.mining.topics import ReadDocument, find_topics
 from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.tokenizer import tokenizer_for
 from tests.support.home import READER

@@ -64,7 +64,7 @@ def test_a_reset_forgets_the_subject():
 def test_orders_that_study_together_learn_what_each_would_alone(monkeypatch, words_at_once):
     queries = ["heat pump", "museum", "heat", "compressor museum", "unheard"]
     alone = [after_a_week(query).profile("order").terms for query in queries]
-    monkeypatch.setattr("hypersdi.learning.shared_words._WORDS_AT_ONCE", words_at_once)
+    monkeypatch.setattr("hypersdi.learning.expansion.shared_words._WORDS_AT_ONCE", words_at_once)
     engine = Filter(Profile.from_query(query, query) for query in queries)
     engine.match_many(document(*each) for each in mixed(20))
     assert [engine.profile(query).terms for query in queries] == alone

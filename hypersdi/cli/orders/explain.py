@@ -10,7 +10,7 @@ from hypersdi.cli.orders.options import Measure, Sources, Threshold, order_chang
 from hypersdi.cli.output import Row, print_json, print_table, remark, say
 from hypersdi.cli.query import Query, Syntax, print_briefing, read_query
 from hypersdi.collection.documents import shown_title
-from hypersdi.learning.phrases import with_phrase
+from hypersdi.learning.expansion.phrases import with_phrase
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Explanation
 from hypersdi.orders import explanations

@@ -135,7 +135,7 @@ def edit(
     before = views.written_profile(installation, order)
     edited = editing.edit(installation, order.id, change)
     _report_changed(installation, edited)
-    if views.has_changed_subject(installation, before, edited):
+    if views.has_changed_topic(installation, before, edited):
         command = shlex.join(["hypersdi", "profile", "reset", email, edited.name])
         say("The new query shares no words with the old one, but the order still looks for")
         say(f"what its ratings taught. To forget those, run: {command}")

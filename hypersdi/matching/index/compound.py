@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from hypersdi.matching.chance import MEANING_BIAS, Shares, chance_of, log_odds
+from hypersdi.matching.chance import Sums, chance_of, log_odds
+from hypersdi.matching.constants import CONSTANTS
 from hypersdi.matching.index.batch import Batch
 from hypersdi.matching.index.columns import Array
 from hypersdi.matching.index.matches import Figures, Matches
@@ -14,8 +15,8 @@ from hypersdi.matching.index.overlap import Overlap
 from hypersdi.matching.index.rows import Rows
 from hypersdi.matching.index.shortlist import Shortlist
 from hypersdi.matching.measures import MEASURES
-from hypersdi.matching.odds import CLEAR_SHARE
 from hypersdi.matching.profile import Profile
+from hypersdi.text.arrays import Numbers
 from hypersdi.text.meaning import Encoder
 from hypersdi.text.tokenizer import Tokenizer
 from hypersdi.text.vector import Vector
@@ -61,10 +62,13 @@ class CompoundProfile:
     def _match_batch(self, vectors: Sequence[Vector]) -> list[Matches]:
         batch = Batch(vectors, self._rows.table)
         meanings = self._meanings(vectors)
-        documents, candidates = self._shortlist.candidates(batch, meanings)
+        most_by_meaning = None
+        if meanings is not None:
+            most_by_meaning = self._rows.profiles.values["weight"] * meanings[0] + meanings[1]
+        documents, candidates = self._shortlist.candidates(batch, most_by_meaning)
         overlap = Overlap(self._rows, batch, documents, candidates)
         source_weights = self._source_weights(overlap.profiles, candidates, batch, documents)
-        by_meaning = 0.0 if meanings is None else meanings[documents, candidates]
+        by_meaning = None if meanings is None else meanings[:, documents, candidates]
         passing, columns = _judged(
             overlap, batch.lengths.take(documents), source_weights, by_meaning
         )
@@ -94,42 +98,64 @@ class CompoundProfile:
         return weights
 
     def _meanings(self, vectors: Sequence[Vector]) -> Array | None:
-        """Returns what each document's meaning adds to the log odds of every row."""
+        """Returns what meaning adds for each document and row: to the evidence, and as taught."""
         directions = self._rows.directions
         if directions is None:
             return None
-        # The last place is for the rows without a direction.
-        added = np.zeros((len(vectors), len(directions.values) + 1))
+        profiles = self._rows.profiles.values
+        biases = np.where(
+            profiles["is_together"], CONSTANTS.together.meaning_bias, CONSTANTS.any.meaning_bias
+        )
+        biases *= profiles["direction"] >= 0
+        added = np.zeros((2, len(vectors), len(profiles)))
         for index, vector in enumerate(vectors):
             if vector.meaning is not None:
-                added[index, :-1] = directions.values @ vector.meaning + MEANING_BIAS
-        return added.take(self._rows.profiles.values["direction"], axis=1)
+                # The last place is for the rows without a direction.
+                products = np.append(directions.values @ vector.meaning, 0)
+                added[0, index] = products.take(profiles["direction"]) + biases
+                added[1, index] = products.take(profiles["taught_direction"])
+        return added
 
 
 def _judged(
-    overlap: Overlap, lengths: Array, source_weights: Array, by_meaning: Array | float
+    overlap: Overlap, lengths: Array, source_weights: Array, by_meaning: Array | None
 ) -> tuple[Array, dict[str, Array]]:
     """Returns which pairs pass, and the figures of all, by the names that `Match` gives them."""
     profiles = overlap.profiles
     scores = _similarities(profiles, overlap.dots, lengths) * source_weights
     scales = source_weights / lengths
-    written = (overlap.dots - overlap.subject_dots - overlap.taught_dots) / profiles["strictness"]
-    shares = Shares(written * scales, overlap.subject_dots * scales, overlap.taught_dots * scales)
-    by_words = log_odds(profiles["bias"], shares, np.zeros(1))
-    odds = by_words + by_meaning
+    typed = (overlap.dots - overlap.expanded_dots - overlap.taught_dots) / profiles["typed_unit"]
+    sums = Sums(
+        typed * scales,
+        overlap.expanded_dots * scales,
+        overlap.taught_dots * scales,
+        overlap.coverages * source_weights,
+    )
+    odds = by_words = _log_odds(profiles, sums, profiles["offset"])
+    if by_meaning is not None:
+        odds = _log_odds(profiles, sums, profiles["offset"] + by_meaning[0]) + by_meaning[1]
     is_likely = profiles["is_automatic"] & (odds >= profiles["bar"])
     is_by_meaning = is_likely & (by_words < profiles["bar"])
+    is_sample = is_likely & ~profiles["is_together"] & (sums.typed >= CONSTANTS.sample_share)
     thresholds = profiles["threshold"]
     reaches_threshold = (thresholds == 0) | (scores >= thresholds)
     passing = np.where(profiles["is_automatic"], is_likely, reaches_threshold)
     passing &= overlap.meets_demands & (source_weights > 0) & (overlap.shares_keys | is_by_meaning)
     return passing, {
         "score": scores,
-        "threshold": np.where(is_likely, np.minimum(thresholds, scores), thresholds),
+        "threshold": thresholds,
         "chance": chance_of(odds),
-        "clarity": shares.written * (is_likely & (shares.written >= CLEAR_SHARE)),
+        "sample_weight": sums.typed * is_sample,
         "is_by_meaning": is_by_meaning,
     }
+
+
+def _log_odds(profiles: Array, sums: Sums[Numbers], rest: Array) -> Array:
+    arguments = profiles["bias"], profiles["weight"], sums, rest
+    odds: Array = log_odds(CONSTANTS.any, *arguments)
+    if profiles["is_together"].any():
+        odds = np.where(profiles["is_together"], log_odds(CONSTANTS.together, *arguments), odds)
+    return odds
 
 
 # An order with weights too large to square must fail aloud, and not score 0 ever after.

@@ -43,12 +43,12 @@ class Matches(NamedTuple):
         names = self.column("profile")
         return list(map(_LazyMatch, names, self.column("score"), places, repeat(self.figures)))
 
-    def clarities(self) -> dict[str, float]:
-        """Returns the clarity of each profile that the document matched clearly."""
-        clarities = self.figures.columns["clarity"][self.run]
-        clear = clarities.nonzero()[0]
+    def sample_weights(self) -> dict[str, float]:
+        """Returns its weight for each profile of which the document is a sample."""
+        weights = self.figures.columns["sample_weight"][self.run]
+        samples = weights.nonzero()[0]
         names = self.figures.columns["profile"][self.run]
-        return dict(zip(names.take(clear).tolist(), clarities.take(clear).tolist(), strict=True))
+        return dict(zip(names.take(samples).tolist(), weights.take(samples).tolist(), strict=True))
 
 
 def _figure(name: str) -> Any:
@@ -68,7 +68,6 @@ class _LazyMatch(Match):
 
     threshold = _figure("threshold")
     chance = _figure("chance")
-    clarity = _figure("clarity")
     is_by_meaning = _figure("is_by_meaning")
 
     @property
@@ -77,5 +76,5 @@ class _LazyMatch(Match):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy or a pickle is a plain match, without the rest of the batch."""
-        later = {name: getattr(self, name) for name in ("chance", "clarity", "is_by_meaning")}
+        later = {name: getattr(self, name) for name in ("chance", "is_by_meaning")}
         return Match, (self.profile, self.score, self.terms, self.threshold), (None, later)

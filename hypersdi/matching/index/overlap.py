@@ -27,8 +27,9 @@ class Overlap:
         self._labels = rows.table.labels.values
         self._products = rows.weights.values.take(self._entries) * weights
         self.dots = self._totals(self._products)
-        self.subject_dots = self._dots(rows.subject_parts, weights)
+        self.expanded_dots = self._dots(rows.expanded_parts, weights)
         self.taught_dots = self._dots(rows.taught_parts, weights)
+        self.coverages = self._dots(rows.coverages, 1.0)
         self._shared_counts = np.bincount(self._pairs, minlength=len(sizes))
         self.shares_keys = self._shared_counts > 0
         self.meets_demands = self._dots(rows.demands, 1.0) == self.profiles["required"]

@@ -9,7 +9,6 @@ import numpy as np
 from hypersdi.matching.index.columns import MOST_WAITING, Array, Column, OptionalColumn
 from hypersdi.matching.index.demands import Demands, demands_of
 from hypersdi.matching.index.term_table import NO_KEY, TermTable
-from hypersdi.matching.lesson import Lesson
 from hypersdi.matching.measures import MEASURES
 from hypersdi.matching.odds import Odds
 from hypersdi.matching.profile import Profile
@@ -28,17 +27,21 @@ _ROW = np.dtype(
         ("threshold", np.float64),
         ("best_source_weight", np.float64),
         ("usual_source_weight", np.float64),
-        ("strictness", np.float64),
+        # These and the bar are those of `Odds`.
+        ("typed_unit", np.float64),
         ("bias", np.float64),
-        # The log odds from which an automatic profile delivers.
+        ("weight", np.float64),
+        ("offset", np.float64),
         ("bar", np.float64),
-        # The row of `directions`, or -1.
+        # Rows of `directions`, or -1.
         ("direction", np.int32),
+        ("taught_direction", np.int32),
         # A bit for each set of keys of which a document must hold one.
         ("choices", np.uint16),
         # Its place in MEASURES.
         ("measure", np.uint8),
         ("is_automatic", np.bool_),
+        ("is_together", np.bool_),
         ("weighs_sources", np.bool_),
         ("has_other_conditions", np.bool_),
     ],
@@ -65,8 +68,9 @@ class Rows:
         """Numbers in the table."""
         self.weights = Column(np.float64)
         """An entry that is only a condition has the weight 0."""
-        self.subject_parts = OptionalColumn(np.float64)
+        self.expanded_parts = OptionalColumn(np.float64)
         self.taught_parts = OptionalColumn(np.float64)
+        self.coverages = OptionalColumn(np.float64)
         self.demands = OptionalColumn(np.int8)
         """1 for a required key, -1 for an excluded one."""
         self.choices = OptionalColumn(np.uint16)
@@ -84,8 +88,8 @@ class Rows:
 
     @property
     def _entry_columns(self) -> list[Column]:
-        optional = self.subject_parts, self.taught_parts, self.demands, self.choices
-        return [self.terms, self.weights, *filter(len, optional)]
+        parts = self.expanded_parts, self.taught_parts, self.coverages
+        return [self.terms, self.weights, *filter(len, (*parts, self.demands, self.choices))]
 
     def __len__(self) -> int:
         return len(self.names)
@@ -103,7 +107,7 @@ class Rows:
         weighted = self._weighted_terms(profile)
         weights = list(map(profile.terms.__getitem__, weighted.values()))
         length = math.hypot(*weights) or 1.0
-        odds = Odds(profile, self._encoder)
+        odds = Odds(profile, weighted.values(), self._encoder)
         demands = demands_of(condition_of(profile), self.table)
         terms = list(weighted)
         if demands.terms:
@@ -119,20 +123,25 @@ class Rows:
             threshold_of(profile, length, odds),
             max([usual_source_weight, *sources.values()]),
             usual_source_weight,
-            profile.strictness,
+            odds.typed_unit,
             odds.bias,
+            odds.weight,
+            odds.offset,
             odds.bar,
             self._keep_direction(odds.direction),
+            self._keep_direction(odds.taught_direction),
             2 ** len(demands.choices) - 1,
             _MEASURE_NUMBERS[profile.measure],
             odds.decides,
+            odds.is_together,
             bool(sources),
             demands.others is not None,
         )
         self.terms.waiting += terms
         self.weights.waiting += weights + [0.0] * (len(terms) - len(weights))
-        _put_parts(self.subject_parts, start, weighted.values(), profile.subject)
-        _put_parts(self.taught_parts, start, weighted.values(), profile.taught)
+        _put_parts(self.expanded_parts, start, weighted.values(), profile.expansion.terms)
+        _put_parts(self.taught_parts, start, weighted.values(), profile.taught.terms)
+        _put_parts(self.coverages, start, weighted.values(), odds.coverage)
         if demands.terms:
             self._put_demands(start, terms, demands)
         self._numbers[profile.name] = len(self)
@@ -207,9 +216,7 @@ class Rows:
         for column in self._entry_columns:
             column.keep(entries)
         if self.directions is not None:
-            places = self.profiles.values["direction"]
-            self.directions.keep(places[places >= 0])
-            places[places >= 0] = np.arange(len(self.directions.values))
+            self._compact_directions(self.directions)
         sizes = self.profiles.values["size"]
         self.profiles.values["start"] = sizes.cumsum() - sizes
         self._numbers = {name: row for row, name in enumerate(self.names.values)}
@@ -224,7 +231,16 @@ class Rows:
         self.table.labels.settle()
         self.terms.values[:] = new_numbers.take(self.terms.values)
 
+    def _compact_directions(self, directions: Column) -> None:
+        columns = [self.profiles.values[name] for name in ("direction", "taught_direction")]
+        used = np.sort(np.concatenate([places[places >= 0] for places in columns]))
+        directions.keep(used)
+        for places in columns:
+            places[places >= 0] = used.searchsorted(places[places >= 0])
 
-def _put_parts(column: OptionalColumn, start: int, terms: Iterable[str], lesson: Lesson) -> None:
-    if lesson.terms:
-        column.put(start, map(lesson.terms.get, terms, repeat(0.0)))
+
+def _put_parts(
+    column: OptionalColumn, start: int, terms: Iterable[str], parts: Mapping[str, float]
+) -> None:
+    if parts:
+        column.put(start, map(parts.get, terms, repeat(0.0)))

@@ -6,7 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from hypersdi.matching.chance import ODDS_PER_SHARE, WRITTEN_SLOPE
+from hypersdi.matching.chance import ODDS_PER_SHARE
+from hypersdi.matching.constants import CONSTANTS
 from hypersdi.matching.index.batch import Batch
 from hypersdi.matching.index.columns import Array, spans
 from hypersdi.matching.index.rows import Rows
@@ -85,7 +86,8 @@ class _Block:
         is_automatic = profiles["is_automatic"]
         # No measure exceeds the cosine.
         least_dots = profiles["length"] * profiles["threshold"]
-        needs = np.where(is_automatic, profiles["bar"] - profiles["bias"], least_dots)
+        least_odds = profiles["bias"] + profiles["weight"] * profiles["offset"]
+        needs = np.where(is_automatic, profiles["bar"] - least_odds, least_dots)
         self.meaning_gains = is_automatic / needs.clip(_LEAST_DOT)
         least_dot = (needs / profiles["best_source_weight"])[owners]
         strict = least_dot < _LEAST_DOT
@@ -103,8 +105,17 @@ class _Block:
         # A strict search with choices need only be listed under the keys of one of them.
         is_choosy = strict & ((profiles["choices"] > 0) & ~is_automatic)[owners]
         gaining &= ~is_choosy | (rows.choices.part(entries) & 1 > 0)
-        shape = self.known_keys, end - first
-        self.by_gain = _ByGain(gains[gaining], keys[gaining], owners[gaining], shape)
+        postings: tuple[Array, ...] = gains[gaining], keys[gaining], owners[gaining]
+        # Coverage gains by a key's mere presence, so it is listed under a second key for each.
+        covering = alive & (rows.coverages.part(entries) > 0)
+        self.has_coverage = bool(covering.any())
+        if self.has_coverage:
+            worths = CONSTANTS.together.coverage * rows.coverages.part(entries)
+            gains = worths * profiles["weight"][owners] / least_dot.clip(_LEAST_DOT)
+            further = gains[covering], keys[covering] + self.known_keys, owners[covering]
+            postings = tuple(map(np.concatenate, zip(postings, further, strict=True)))
+        shape = self.known_keys * (1 + self.has_coverage), end - first
+        self.by_gain = _ByGain(postings, shape)
 
     def candidates(self, batch: Batch, meanings: Array | None) -> Iterator[Pairs]:
         is_known = batch.keys < self.known_keys
@@ -116,6 +127,10 @@ class _Block:
             np.float32
         )
         bounds = documents.searchsorted(np.arange(len(batch) + 1))
+        if self.has_coverage:
+            keys = np.column_stack([keys, keys + self.known_keys]).ravel()
+            shares = np.column_stack([shares, np.ones_like(shares)]).ravel()
+            bounds *= 2
         if meanings is not None:
             meanings = meanings[:, self.first : self.end] * self.meaning_gains
         yield from self.by_gain.candidates(keys, shares, bounds, meanings)
@@ -126,9 +141,14 @@ def _worths(rows: Rows, entries: slice, profiles: Array, owners: Array) -> Array
     weights = rows.weights.values[entries]
     if not profiles["is_automatic"].any():
         return weights
-    learned = rows.subject_parts.part(entries) + rows.taught_parts.part(entries)
-    written = (weights - learned).clip(0) / profiles["strictness"][owners]
-    most_odds = WRITTEN_SLOPE * written + ODDS_PER_SHARE * learned
+    expanded, taught = rows.expanded_parts.part(entries), rows.taught_parts.part(entries)
+    any_slope, together_slope = (
+        prior.typed / prior.typed_scale for prior in (CONSTANTS.any, CONSTANTS.together)
+    )
+    slopes = np.where(profiles["is_together"], together_slope, any_slope) / profiles["typed_unit"]
+    typed = (weights - expanded - taught).clip(0)
+    most_evidence = slopes[owners] * typed + ODDS_PER_SHARE * expanded
+    most_odds = profiles["weight"][owners] * most_evidence + ODDS_PER_SHARE * taught
     return np.where(profiles["is_automatic"][owners], most_odds, weights)
 
 
@@ -139,7 +159,8 @@ class _ByGain:
     unit vector reaches 1.
     """
 
-    def __init__(self, gains: Array, keys: Array, owners: Array, shape: tuple[int, int]) -> None:
+    def __init__(self, postings: tuple[Array, ...], shape: tuple[int, int]) -> None:
+        gains, keys, owners = postings
         self._postings = csr_array((gains.astype(np.float32), (keys, owners)), shape)
 
     def candidates(

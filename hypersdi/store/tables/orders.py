@@ -14,6 +14,7 @@ class StandingOrder(Numbered, table=True):
     __table_args__ = (
         UniqueConstraint("user_id", "name"),
         partial_index("problem IS NOT NULL", "user_id"),
+        sparse_index("search_at"),
         FRESH_IDS,
     )
 
@@ -28,8 +29,10 @@ class StandingOrder(Numbered, table=True):
     """Rises across all orders, so that a running filter can ask what changed."""
     catch_up_from: int | None = Field(default=None, index=True)
     """The latest sighting that predates the order and has yet to be matched against it."""
-    studied_to: int | None = None
-    """The latest document when it last studied its subject. None until its first study."""
+    expanded_to: int | None = 0
+    """The latest document when it was last expanded."""
+    search_at: int | None = 0
+    """How many documents there must be before it next searches for samples, if it ever does."""
     schedule: str | None = Field(default=None, index=True)
     feed_key: str | None = Field(default=None, unique=True)
     webhook_url: str | None = Field(default=None, index=True)
@@ -44,17 +47,16 @@ class StoredExample(Numbered, table=True):
     """What an order keeps of a rated document or an example."""
 
     __tablename__ = "example"
-    __table_args__ = (UniqueConstraint("order_id", "document_key", "is_weak"), FRESH_IDS)
+    __table_args__ = (UniqueConstraint("order_id", "document_key"), FRESH_IDS)
 
     order_id: int = Field(foreign_key="standing_order.id", ondelete="CASCADE")
     document_key: str
-    is_weak: bool = False
-    """Whether it was only read. It is kept beside a rating, and outlasts that one's withdrawal."""
     rating: int
     source_id: int | None = Field(foreign_key="source.id")
     language: str = ""
     length: float
     head_start: float = 0.0
+    reading: str = "any"
     meaning: dict[str, str] | None = Field(default=None, sa_type=JSON)
     terms: dict[str, float] = Field(sa_type=JSON)
 
@@ -72,7 +74,9 @@ class LibraryPaper(SQLModel, table=True):
 
 class StoredMatch(SQLModel, table=True):
     __tablename__ = "order_match"
-    __table_args__ = (partial_index("clarity > 0", "order_id", "document_id", "clarity"),)
+    __table_args__ = (
+        partial_index("sample_weight > 0", "order_id", "document_id", "sample_weight"),
+    )
 
     order_id: int = Field(foreign_key="standing_order.id", ondelete="CASCADE", primary_key=True)
     document_id: int = Field(
@@ -82,8 +86,8 @@ class StoredMatch(SQLModel, table=True):
     threshold: float
     terms: dict[str, float] = Field(sa_type=Weights)
     chance: float = 0.0
-    clarity: float = 0.0
-    """Above 0 if the document is a sample of the order's subject."""
+    sample_weight: float = 0.0
+    """Above 0 if the document is a sample for the order's expansion."""
     is_by_meaning: bool = False
     announced: bool = False
     """Whether the order's webhook has been told."""

@@ -10,9 +10,9 @@ from hypersdi.collection.search import Scope, search
 from hypersdi.crawl.saving import dismiss_save, list_saves, plan_site, save_page
 from hypersdi.errors import InputError
 from hypersdi.formats.dates import typed_day
-from hypersdi.learning.cluster_map import lay_out
 from hypersdi.matching.briefing import briefing
 from hypersdi.matching.profile import Profile
+from hypersdi.mining.cluster_map import lay_out
 from hypersdi.sources.search_filters import searchable_sources
 from hypersdi.web.access import MemberRoute
 from hypersdi.web.context import Context, Id, PageNumber

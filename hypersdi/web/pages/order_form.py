@@ -21,7 +21,7 @@ def read_order_form(context: RequestContext, before: Profile | None) -> OrderCha
     if needs_query and not query:
         raise InputError("type some words to look for")
     generosity = _generosity(context)
-    before = before or Profile(name="new", query="", terms={})
+    before = before or Profile(name="new", query="")
     threshold = _threshold(context, OrderChange(query=query, syntax=syntax).applied_to(before))
     names = list(map(str, context.form.getlist("source")))
     _refuse_moot_fields(context, before, threshold)

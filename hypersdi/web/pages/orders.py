@@ -11,7 +11,7 @@ from hypersdi.errors import InputError
 from hypersdi.formats.omissions import omissions_warning
 from hypersdi.ingest.catch_up import catch_up_batch
 from hypersdi.learning.example import ACCEPTED, REJECTED
-from hypersdi.learning.phrases import with_phrase
+from hypersdi.learning.expansion.phrases import with_phrase
 from hypersdi.matching.briefing import briefing
 from hypersdi.matching.profile import Profile, parse_number
 from hypersdi.matching.profile_file import read_profile, write_profile
@@ -35,7 +35,7 @@ router = APIRouter(prefix="/orders", route_class=MemberRoute)
 # Few enough to follow someone's typing.
 _PREVIEW_DOCUMENTS = 2000
 _RATINGS = {"accept": ACCEPTED, "reject": REJECTED}
-_BLANK = Profile(name="new", query="", terms={})
+_BLANK = Profile(name="new", query="")
 
 
 @router.get("")
@@ -145,7 +145,7 @@ def save(context: Context, order_id: Id) -> Response:
     order = _order_to_change(context, order_id)
     before = views.written_profile(context.installation, order)
     edited = editing.edit(context.installation, order.id, read_order_form(context, before))
-    if views.has_changed_subject(context.installation, before, edited):
+    if views.has_changed_topic(context.installation, before, edited):
         return context.redirect(f"/orders/{order_id}?offer_to_forget=true", "Saved.")
     return context.redirect(f"/orders/{order_id}", "Saved.")
 

@@ -63,7 +63,7 @@ _SEARCHED = "SELECT id FROM source WHERE status = 'registered' AND address LIKE 
 
 
 def upgrade() -> None:
-    with _altered_notices() as table:
+    with altered("notice") as table:
         table.add_column(sa.Column("order_id", sa.Integer()))
         table.create_foreign_key(
             "fk_notice_order_id", "standing_order", ["order_id"], ["id"], ondelete="CASCADE"
@@ -73,11 +73,11 @@ def upgrade() -> None:
     for order in _each_order():
         if _may_be_misread(order):
             text = _MISREAD + order.former_query
-            _notify(order, "may have been misread", text, is_mailed=order.misreading_mailed)
+            leave_notice(order, "may have been misread", text, is_mailed=order.misreading_mailed)
         origin, learned = order.origin, order.learned
         if huge := _huge_weights(origin):
             lines = [f"{term!r}: {weight!r}" for term, weight in huge.items()]
-            _notify(order, "had weights that were too large", _HUGE + "\n".join(lines))
+            leave_notice(order, "had weights that were too large", _HUGE + "\n".join(lines))
             origin, learned = _limited(origin), _limited(learned)
         # An order with a list of sources needs no record: it asks the databases on that list.
         if databases and origin["query"] and not origin.get("sources"):
@@ -104,7 +104,7 @@ def downgrade() -> None:
         written = notice.text.removeprefix(_MISREAD)
         _store(notice.order_id, former_query=written, misreading_mailed=notice.mailed)
     op.drop_index("ix_notice_order_id", "notice")
-    with _altered_notices() as table:
+    with altered("notice") as table:
         table.drop_column("order_id")
 
 
@@ -141,7 +141,7 @@ def _store(order_id: int, **values: object) -> None:
     op.get_bind().execute(sa.update(_ORDERS).where(_ORDERS.c.id == order_id).values(values))
 
 
-def _notify(order: sa.Row[Any], news: str, text: str, *, is_mailed: bool = False) -> None:
+def leave_notice(order: sa.Row[Any], news: str, text: str, *, is_mailed: bool = False) -> None:
     notice = sa.insert(_NOTICES).values(
         order_id=order.id,
         subject=f'The standing order "{order.name}" {news}',
@@ -153,13 +153,13 @@ def _notify(order: sa.Row[Any], news: str, text: str, *, is_mailed: bool = False
 
 
 @contextmanager
-def _altered_notices() -> Iterator[BatchOperations]:
-    """SQLite copies the table, and would then give out the ids of dismissed notices again."""
+def altered(name: str) -> Iterator[BatchOperations]:
+    """SQLite copies the table, and would then give out the ids of deleted rows again."""
     is_sqlite = op.get_bind().dialect.name == "sqlite"
-    counter = "FROM sqlite_sequence WHERE name = 'notice'"
+    counter = f"FROM sqlite_sequence WHERE name = '{name}'"
     last_id = op.get_bind().scalar(sa.text(f"SELECT seq {counter}")) if is_sqlite else None
-    with op.batch_alter_table("notice", table_kwargs={"sqlite_autoincrement": True}) as table:
+    with op.batch_alter_table(name, table_kwargs={"sqlite_autoincrement": True}) as table:
         yield table
     if last_id:
         op.execute(f"DELETE {counter}")
-        op.execute(f"INSERT INTO sqlite_sequence VALUES ('notice', {last_id})")
+        op.execute(f"INSERT INTO sqlite_sequence VALUES ('{name}', {last_id})")

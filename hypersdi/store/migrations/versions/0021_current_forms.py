@@ -3,6 +3,7 @@
 from hypersdi.store.migrations.steps_0021 import (
     analytics,
     arrivals,
+    chances,
     databases,
     language,
     orders,
@@ -13,7 +14,7 @@ from hypersdi.store.migrations.steps_0021 import (
 revision = "0021"
 down_revision = "0020"
 
-_STEPS = (language, orders, databases, sources, watches, arrivals, analytics)
+_STEPS = (language, orders, chances, databases, sources, watches, arrivals, analytics)
 
 
 def upgrade() -> None:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import numpy as np
 from scipy.sparse import csr_array
 
-from hypersdi.learning.matrix import Indices, Numbers
+from hypersdi.text.arrays import Indices, Numbers
 from hypersdi.text.vector import Vector
 
 LEAD_CHARACTERS = 500

@@ -1,4 +1,4 @@
-"""Documents as arrays of numbered words, since many orders study the same ones again and again."""
+"""Documents as arrays of numbered words, since many orders take the same ones as samples."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -7,7 +7,7 @@ from itertools import filterfalse, repeat
 
 import numpy as np
 
-from hypersdi.learning.matrix import Indices, Numbers
+from hypersdi.text.arrays import Indices, Numbers
 from hypersdi.text.meaning import Meaning
 from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.terms import key_of
@@ -22,7 +22,7 @@ _FACTS = np.dtype([("rarity", float), ("spread", float), ("documents", np.int64)
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """All that a study needs of a document. None of it depends on the statistics."""
+    """All that an expansion needs of a document. None of it depends on the statistics."""
 
     lexicon: "Lexicon"
     words: Indices
@@ -33,6 +33,7 @@ class Outline:
     is_topical: np.ndarray
     stems: str
     tokenizer: Tokenizer
+    counted_under: str
     meaning: Meaning | None
 
     def holds(self, term: str) -> bool:
@@ -66,6 +67,7 @@ class Lexicon:
             spellings.astype(bool),
             f"{words.stream('title')}\n{words.stream('text')}",
             words.tokenizer,
+            words.counted_under,
             words.meaning,
         )
 

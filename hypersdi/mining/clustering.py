@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hypersdi.learning.matrix import Numbers
+from hypersdi.text.arrays import Numbers
 
 MAX_CLUSTERS = 300
 _REFINEMENTS = 4

@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from hypersdi.learning.outlines import Outline
+from hypersdi.learning.expansion.outlines import Outline
+from hypersdi.matching.constants import CONSTANTS
 from hypersdi.matching.profile import Profile
 
 _LEAST_DOCUMENTS = 2
 _LEAST_SHARE = 0.7
-# What a word loses where it stands alone. Inside the phrase, the phrase's weight gives it back.
-_LONE_PENALTY = 0.9
 # A phrase is as rare as the two words' hypotenuse, which is their sum over this.
 _PHRASE_RATIO = 2**0.5
 
@@ -31,7 +30,7 @@ def phrases_in(profile: Profile, documents: Sequence[Outline]) -> list[str]:
             document for document in documents if document.holds(first) and document.holds(second)
         ]
         together = sum(document.holds(phrase) for document in both)
-        least = 0 if phrase in profile.subject.terms else _LEAST_DOCUMENTS
+        least = 0 if phrase in profile.expansion.terms else _LEAST_DOCUMENTS
         if together >= max(least, _LEAST_SHARE * len(both)):
             phrases.append(phrase)
     return phrases
@@ -40,8 +39,9 @@ def phrases_in(profile: Profile, documents: Sequence[Outline]) -> list[str]:
 def phrase_weights(profile: Profile, phrases: Sequence[str]) -> dict[str, float]:
     """Returns what to add to a profile's weights, so that such words count together."""
     typed = profile.typed.terms
+    # Inside the phrase, its weight gives back what the words lose.
     # The longer a list of words, the likelier each is meant to count alone.
-    most = _LONE_PENALTY * min(1.0, 2 / max(len(typed), 1))
+    most = CONSTANTS.lone_word * min(1.0, 2 / max(len(typed), 1))
     changes: dict[str, float] = {}
     for phrase in phrases:
         words = phrase.split()

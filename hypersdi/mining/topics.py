@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from hypersdi.document import Document
-from hypersdi.learning.change_rate import DAY
-from hypersdi.learning.clustering import Cluster, find_clusters
+from hypersdi.mining.change_rate import DAY
+from hypersdi.mining.clustering import Cluster, find_clusters
 from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.tokenizer import Tokenizer
 from hypersdi.text.vector import Vector

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypersdi.learning.clustering import Cluster
-from hypersdi.learning.matrix import Numbers
+from hypersdi.mining.clustering import Cluster
+from hypersdi.text.arrays import Numbers
 
 _STEPS = 300
 _GAP = 1.04

@@ -1,43 +1,42 @@
-"""Finds the documents from which a stored order studies its subject."""
+"""Finds the documents from which a stored order is expanded."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
 from functools import cache, partial
 from itertools import pairwise
 
 from sqlalchemy import literal_column
 from sqlmodel import Session, col, select, update
 
-from hypersdi.collection.documents import NEWS_PERIOD, as_document, documents_by_id
+from hypersdi.collection.documents import as_document, documents_by_id
 from hypersdi.collection.meanings import collection_encoder, stored_meanings
 from hypersdi.collection.search import Scope, best_documents
-from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.errors import SearchStoppedError
-from hypersdi.learning.lessons import without_subject
-from hypersdi.learning.outlines import outlines_of
-from hypersdi.learning.phrases import phrases_in
-from hypersdi.learning.samples import (
+from hypersdi.learning.expansion.expand import Sampled
+from hypersdi.learning.expansion.outlines import outlines_of
+from hypersdi.learning.expansion.phrases import phrases_in
+from hypersdi.learning.expansion.samples import (
     REMEMBERED_DOCUMENTS,
     REMEMBERED_SAMPLES,
     Sample,
+    best_count,
     chosen,
     is_due,
 )
-from hypersdi.learning.subject import study_for, subjects_of
-from hypersdi.matching.lesson import NO_LESSON, Lesson
+from hypersdi.matching.learned import UNEXPANDED
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Scorer
 from hypersdi.query.conditions import AllOf, AnyOf, Condition
 from hypersdi.store.tables.documents import Sighting, StoredDocument
 from hypersdi.store.tables.orders import StandingOrder, StoredMatch
+from hypersdi.text.statistics import TermStatistics
 from hypersdi.text.tokenizer import Tokenizer
 from hypersdi.text.vector import Vector
 from hypersdi.text.words import Words
 
 # With the 0 written out, the databases can tell that the index of samples serves.
-IS_SAMPLE = col(StoredMatch.clarity) > literal_column("0")
+IS_SAMPLE = col(StoredMatch.sample_weight) > literal_column("0")
 
 _MOST_FOUND = 100
 _MOST_FOR_PHRASES = 30
@@ -46,23 +45,24 @@ _MOST_FOR_PHRASES = 30
 def stored_samples(
     session: Session, order_ids: Iterable[int], latest: int
 ) -> dict[int, list[Sample]]:
-    """Returns each order's latest clear matches up to a document, oldest first."""
+    """Returns the latest samples among each order's matches up to a document, oldest first."""
     document_id = col(StoredMatch.document_id)
-    query = select(StoredMatch.order_id, document_id, StoredMatch.clarity).where(
+    query = select(StoredMatch.order_id, document_id, StoredMatch.sample_weight).where(
         col(StoredMatch.order_id).in_(order_ids),
         IS_SAMPLE,
         document_id.between(latest - REMEMBERED_DOCUMENTS + 1, latest),
     )
     samples = defaultdict(list)
-    for order_id, number, clarity in session.connection().execute(query):
-        samples[order_id].append(Sample(number, clarity))
+    for order_id, number, weight in session.connection().execute(query):
+        samples[order_id].append(Sample(number, weight))
     return {order_id: sorted(own)[-REMEMBERED_SAMPLES:] for order_id, own in samples.items()}
 
 
 def forget_samples(session: Session, order: StandingOrder) -> None:
-    order.studied_to = None
+    """Has an order search for new ones."""
+    order.search_at = 0
     own = update(StoredMatch).where(col(StoredMatch.order_id) == order.id)
-    session.exec(own.where(IS_SAMPLE).values(clarity=0))
+    session.exec(own.where(IS_SAMPLE).values(sample_weight=0))
 
 
 def sample_words(
@@ -72,35 +72,36 @@ def sample_words(
     return _words(session, stored.values(), tokenizer)
 
 
-def last_weeks_subject(
-    session: Session, profile: Profile, tokenizer: Tokenizer, now: datetime
-) -> Lesson:
-    """Studies what a new profile, with its sources by id, would have matched in the last week."""
+def searched_samples(
+    session: Session, profile: Profile, statistics: TermStatistics, tokenizer: Tokenizer
+) -> Sampled:
+    """Searches the collection for the samples of a profile whose sources go by their ids."""
     typed = profile.typed
-    if profile.threshold != "auto" or not typed.terms or profile.takes_everything:
-        return NO_LESSON
-    profile = without_subject(profile)
-    statistics = StoredStatistics(session)
-    anywhere = replace(profile, sources={}, trust={})
+    is_expandable = profile.threshold == "auto" and typed.terms and not profile.takes_everything
+    if not is_expandable or not statistics.documents:
+        return Sampled(profile, [], [])
+    if profile.reading == "together":
+        # What answers a question is the same in every source, so its own do not limit it.
+        count = best_count(statistics.documents)
+        best = _found(session, profile, typed.condition, tokenizer, count)
+        return Sampled(profile, outlines_of(best.values()))
+    anywhere = replace(profile, sources={}, trust={}, expansion=UNEXPANDED)
     scorer = cache(partial(Scorer, anywhere, encoder=collection_encoder(session)))
-    week = Scope(received_since=now - NEWS_PERIOD)
-    found = _found(session, profile, typed.condition, week, tokenizer, _MOST_FOUND)
+    found = _found(session, profile, typed.condition, tokenizer, _MOST_FOUND)
     samples = []
     for document_id, words in _from_its_sources(session, profile, found).items():
-        if clarity := scorer(words.tokenizer).estimate(Vector(words, statistics)).clarity:
-            samples.append(Sample(document_id, clarity))
-    studied = [found[number] for number in chosen(samples)] if is_due(samples, 0) else []
-    phrases = collection_phrases(session, profile, tokenizer)
-    (subject,) = subjects_of([study_for(profile, outlines_of(studied), phrases)], statistics)
-    return subject
+        if weight := scorer(words.tokenizer).estimate(Vector(words, statistics)).sample_weight:
+            samples.append(Sample(document_id, weight))
+    taken = [found[number] for number in chosen(samples)] if is_due(samples, 0) else []
+    return Sampled(profile, outlines_of(taken), collection_phrases(session, profile, tokenizer))
 
 
 def collection_phrases(session: Session, profile: Profile, tokenizer: Tokenizer) -> list[str]:
     """Returns the neighbouring words of a query that the collection shows to belong together."""
     pairs = tuple(AllOf(pair) for pair in pairwise(profile.typed.terms))
-    if not pairs:
+    if not pairs or profile.reading == "together":
         return []
-    found = _found(session, profile, AnyOf(pairs), Scope(), tokenizer, _MOST_FOR_PHRASES)
+    found = _found(session, profile, AnyOf(pairs), tokenizer, _MOST_FOR_PHRASES)
     return phrases_in(profile, outlines_of(found.values()))
 
 
@@ -108,13 +109,12 @@ def _found(
     session: Session,
     profile: Profile,
     condition: Condition,
-    scope: Scope,
     tokenizer: Tokenizer,
     limit: int,
 ) -> dict[int, Words]:
-    """Finds nothing while search is down. The order then studies its first matches instead."""
+    """Finds nothing while search is down. The order then does without an expansion."""
     try:
-        best = best_documents(session, condition, profile.typed.terms, scope, tokenizer, limit)
+        best = best_documents(session, condition, profile.typed.terms, Scope(), tokenizer, limit)
     except SearchStoppedError:
         return {}
     return _words(session, [stored for stored, _ in best], tokenizer)

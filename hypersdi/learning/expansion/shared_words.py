@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypersdi.learning.matrix import Indices, Numbers
-from hypersdi.learning.outlines import Outline
+from hypersdi.learning.expansion.outlines import Outline
+from hypersdi.text.arrays import Indices, Numbers
 from hypersdi.text.statistics import TermStatistics
 
 MOST_TERMS = 100
 _TERMS_A_SAMPLE = 2
-# Samples that share next to nothing show no subject, however that little is scaled.
+# Samples that share next to nothing show no topic, however that little is scaled.
 _LEAST_LIKENESS = 0.05
 _WORDS_AT_ONCE = 50_000
 
