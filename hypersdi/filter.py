@@ -70,6 +70,7 @@ class Filter:
         self._originals = PackedProfiles()
         self._examples: dict[str, dict[str, Example]] = {}
         self._at_hand: dict[str, _Learned] = {}
+        self._priors: dict[str, dict[Tokenizer, tuple[Scorer, Scorer]]] = {}
         # Learning waits until its result is needed, so that a batch of ratings costs one fit.
         # Not a set, whose order would rank equal scores differently from run to run.
         self._stale: dict[str, None] = {}
@@ -202,15 +203,9 @@ class Filter:
     def example(self, name: str, document: Document, rating: int) -> Example:
         """Returns what a profile would keep of a rated document, to store and pass to `add`."""
         vector = self._vector(document)
-        tokenizer = vector.words.tokenizer
-        expanded = self._expanded(name)
-        # The head start is by the reading that the expansion was made for.
-        if expanded.expansion and expanded.expansion.reading != expanded.reading:
-            expanded = replace(expanded, chosen_reading=expanded.expansion.reading)
-        typed = replace(expanded, expansion=expanded.expansion.rarities_only())
-        informed = Scorer(expanded, tokenizer, self.encoder).estimate(vector)
-        head_start = informed.evidence - Scorer(typed, tokenizer).estimate(vector).evidence
-        return example_of(document.id, vector, rating, typed, head_start)
+        informed, typed = self._prior_scorers(name, vector.words.tokenizer)
+        head_start = informed.estimate(vector).evidence - typed.estimate(vector).evidence
+        return example_of(document.id, vector, rating, typed.profile, head_start)
 
     def words(self, document: Document) -> Words:
         """Tokenises a document, and encodes its meaning if there is a model."""
@@ -241,7 +236,9 @@ class Filter:
         ]
         for each, expansion in zip(sampled, expansions(sampled, self.statistics), strict=True):
             if expansion:
-                self._expansions[each.profile.name] = expansion
+                expanded = with_expansion(each.profile, expansion, self._tokenizer)
+                self._expansions[each.profile.name] = expanded.expansion
+                self._priors.pop(each.profile.name, None)
                 self._mark_stale(each.profile.name)
 
     def _expanded(self, name: str) -> Profile:
@@ -249,11 +246,25 @@ class Filter:
         original = self._originals.get(name)
         if name not in self._expansions:
             return original
-        return with_expansion(original, self._expansions[name], self._tokenizer)
+        return replace(original, expansion=self._expansions[name])
+
+    def _prior_scorers(self, name: str, tokenizer: Tokenizer) -> tuple[Scorer, Scorer]:
+        """Returns scorers with and without the expansion, by the reading that it was made for."""
+        if len(self._priors) >= _MOST_AT_HAND:
+            self._priors.clear()
+        scorers = self._priors.setdefault(name, {})
+        if tokenizer not in scorers:
+            profile = self._expanded(name)
+            if profile.expansion:
+                profile = replace(profile, chosen_reading=profile.expansion.reading)
+            typed = replace(profile, expansion=profile.expansion.rarities_only())
+            scorers[tokenizer] = Scorer(profile, tokenizer, self.encoder), Scorer(typed, tokenizer)
+        return scorers[tokenizer]
 
     def _forget(self, name: str) -> None:
         self._examples.pop(name, None)
         self._expansions.pop(name, None)
+        self._priors.pop(name, None)
         self._recent.forget(name)
 
     def _mark_stale(self, name: str) -> None:

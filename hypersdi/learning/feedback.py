@@ -73,7 +73,7 @@ class _Ratings:
         odds, from_typed, _ = self._before(_read_as(self._profile, reading))
         expected = odds.prior.bias + from_typed
         likelihoods = self._wanted * expected - np.logaddexp(0, expected)
-        head_start = CONSTANTS.reading_odds if reading == self._profile.reading else 0
+        head_start = odds.prior.loyalty if reading == self._profile.reading else 0
         return float(likelihoods @ (self._importance * self._recency)) + head_start
 
     def _before(self, profile: Profile) -> tuple[Odds, Numbers, Numbers]:

@@ -41,6 +41,8 @@ class Prior:
     """The evidence beyond which more says less."""
     slope: float
     """How much less."""
+    loyalty: float
+    """The log odds that ratings must bring against it, where a query's form suggests it."""
     variances: Variances
 
 
@@ -66,8 +68,6 @@ class Constants:
     """For an order whose chances only rank."""
     half_life: float
     """After so many later ratings, one counts half for an automatic order."""
-    reading_odds: float
-    """The log odds that ratings must bring against the reading that a query's form suggests."""
 
 
 CONSTANTS = Constants(
@@ -83,6 +83,7 @@ CONSTANTS = Constants(
         meaning_bias=-0.7,
         knee=4.0,
         slope=1.0,
+        loyalty=3.0,
         variances=Variances(bias=0.1, prior_weight=0.02, word=80.0, meaning=21.0),
     ),
     together=Prior(
@@ -97,6 +98,7 @@ CONSTANTS = Constants(
         meaning_bias=-1.9,
         knee=4.8,
         slope=0.6,
+        loyalty=10.0,
         variances=Variances(bias=0.3, prior_weight=0.01, word=20.0, meaning=8.0),
     ),
     strict_bias=1.5,
@@ -108,5 +110,4 @@ CONSTANTS = Constants(
     lone_word=0.9,
     ranking=Variances(bias=2.0, prior_weight=1.0, word=5.0, meaning=2.0),
     half_life=200.0,
-    reading_odds=6.0,
 )
