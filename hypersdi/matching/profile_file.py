@@ -1,6 +1,6 @@
 """Profiles as TOML that people read and edit."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import asdict, fields, replace
 from difflib import get_close_matches
 from typing import Any, TypeVar
@@ -76,10 +76,11 @@ def read_profile(body: bytes, default_name: str) -> Profile:
         typed = Profile(name=name, query="")
     expansion = _learned(values, "expansion", Expansion)
     taught = _learned(values, "taught", Taught)
-    # A file shows the weights in force. What was learned of one that is no longer there goes too.
+    # A file shows the weights in force. What was learned of a removed or pinned term goes.
     whole = {**typed.terms, **terms}
-    expansion, taught = (_limited_to(expansion, whole), _limited_to(taught, whole))
     pinned = tuple(parse_term(term) for term in _weights(values, "pinned", tables=False))
+    learnable = whole.keys() - set(pinned)
+    expansion, taught = limited_to(expansion, learnable), limited_to(taught, learnable)
     parts = added(expansion.terms, taught.terms)
     own = added(whole, {term: -part for term, part in parts.items()})
     return replace(
@@ -87,7 +88,7 @@ def read_profile(body: bytes, default_name: str) -> Profile:
         weights={
             term: weight
             for term, weight in own.items()
-            if weight != typed.terms.get(term, 0 if term in parts and term not in pinned else None)
+            if weight != typed.terms.get(term, 0 if term in parts else None)
         },
         chosen_reading=parse_reading(_text(values, "reading") or "auto"),
         measure=_text(values, "measure").lower() or typed.measure,
@@ -126,7 +127,7 @@ def _learned(values: Mapping[str, Any], key: str, kind: type[_Learned]) -> _Lear
     return learned
 
 
-def _limited_to(learned: _Learned, terms: Mapping[str, float]) -> _Learned:
+def limited_to(learned: _Learned, terms: Container[str]) -> _Learned:
     return replace(learned, terms={t: part for t, part in learned.terms.items() if t in terms})
 
 

@@ -9,8 +9,8 @@ from sqlmodel import Session
 from hypersdi.accounts.users import add_user, find_user, user_by_id
 from hypersdi.document import Document
 from hypersdi.errors import NotFoundError
-from hypersdi.matching.learned import UNTAUGHT
 from hypersdi.matching.profile import Profile
+from hypersdi.matching.profile_file import limited_to
 from hypersdi.orders import orders
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.draft import Draft, OrderDraft
@@ -59,8 +59,11 @@ def import_profile(
         return _place(installation, owner, profile.name, choices.applied_to(profile), (), now)
 
     def overwrite(draft: OrderDraft) -> None:
-        # The file may be this order's own export, and its ratings would then count twice.
-        written = replace(profile, taught=UNTAUGHT, trust={}) if draft.examples else profile
+        written = profile
+        if draft.examples:
+            # The file may be this order's own export, and its ratings would then count twice.
+            earlier = limited_to(draft.origin.taught, profile.taught.terms)
+            written = replace(profile, taught=earlier, trust=draft.origin.trust)
         draft.rewrite(choices.applied_to(replace(written, ask=profile.ask or draft.origin.ask)))
 
     return _change(installation, order.id, overwrite)
