@@ -32,7 +32,7 @@ class StoredProfile(Protocol):
 
 def origin_of(session: Session, order: StandingOrder) -> Profile:
     """The profile as its owner wrote it."""
-    return _with_source_names(session, [_PROFILE.validate_python(order.origin)])[0]
+    return _with_source_names(session, [numbered_origin(order)])[0]
 
 
 def profile_of(session: Session, order: StandingOrder) -> Profile:
@@ -46,8 +46,13 @@ def profiles_of(session: Session, orders: Iterable[StandingOrder]) -> list[Profi
     )
 
 
+def numbered_origin(order: StandingOrder) -> Profile:
+    """The profile as its owner wrote it, with its sources by id."""
+    return _PROFILE.validate_python(order.origin)
+
+
 def written_terms(order: StandingOrder) -> Mapping[str, float]:
-    return _PROFILE.validate_python(order.origin).own_terms
+    return numbered_origin(order).own_terms
 
 
 def stored_expansion(order: StandingOrder) -> Expansion:

@@ -5,25 +5,28 @@ from dataclasses import replace
 
 from hypersdi.collection.identity import fingerprints
 from hypersdi.document import Document
-from hypersdi.learning.example import ACCEPTED, REMEMBERED
+from hypersdi.learning.example import ACCEPTED, remembered_by
 from hypersdi.orders.draft import Draft
 from hypersdi.orders.library import library_names
+from hypersdi.orders.profiles import numbered_origin
+from hypersdi.store.tables.orders import StandingOrder
 
 
 def teach_examples(draft: Draft, documents: Sequence[Document]) -> None:
     """Teaches the last documents as accepted ones, without adding them to the collection."""
     draft.library |= library_names(documents)
-    for document in documents[-REMEMBERED:]:
+    for document in documents[-remembered_by(draft.origin) :]:
         draft.teach(replace(document, id=_example_key(document)), ACCEPTED)
 
 
-def surplus_warning(documents: Sequence[Document]) -> str | None:
+def surplus_warning(order: StandingOrder, documents: Sequence[Document]) -> str | None:
     """Says that some of the examples do not count, if there are too many."""
-    if len(documents) <= REMEMBERED:
+    remembered = remembered_by(numbered_origin(order))
+    if len(documents) <= remembered:
         return None
     return (
-        f"Only the last {REMEMBERED} of these {len(documents):,} examples count, "
-        f"because an order learns from its latest {REMEMBERED}."
+        f"Only the last {remembered:,} of these {len(documents):,} examples count, "
+        f"because this order learns from its latest {remembered:,}."
     )
 
 

@@ -20,7 +20,7 @@ def broken(home):
     with home.open() as installation, write_transaction(installation) as session:
         session.exec(delete(StoredMatch).where(StoredMatch.order_id == 1))
         order = session.get(StandingOrder, 1)
-        order.origin = order.origin | {"terms": {"solar": 1e6}, "pinned": ["solar"]}
+        order.origin = order.origin | {"weights": {"solar": 1e6}, "pinned": ["solar"]}
         order.learned = order.origin
         order.problem = "it overflowed"
         order.problem_mailed = True
@@ -70,3 +70,11 @@ def test_surplus_examples_are_not_stored_and_the_person_is_told(home):
     home.run("subscribe", READER, "--example", home.write("examples.jsonl", "\n".join(rows)))
     assert "Only the last 200 of these 205 examples count" in home.errors
     assert len(home.contents()["example"]) == 200
+
+
+def test_an_order_that_only_ranks_keeps_more_examples(home):
+    home.run("subscribe", READER, "+solar", "--name", "strict")
+    rows = [json.dumps({"title": f"Solar {n}", "text": f"Roof word{n}"}) for n in range(205)]
+    home.run("profile", "teach", READER, "strict", home.write("examples.jsonl", "\n".join(rows)))
+    assert "Only the last" not in home.errors
+    assert len(home.contents()["example"]) == 205

@@ -179,7 +179,7 @@ def teach(context: typer.Context, email: Email, name: OrderName, files: list[Pat
     order = order_named(installation, email, name)
     taught = editing.teach(installation, order.id, documents)
     _report_changed(installation, taught)
-    warn_of_surplus(documents)
+    warn_of_surplus(order, documents)
 
 
 @profile.command("starters")

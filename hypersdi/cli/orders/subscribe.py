@@ -57,11 +57,11 @@ def subscribe(
     change = replace(change, name=name, query=read_query(query), syntax=syntax, ask=choices)
     order = editing.place(installation, email, change, now(), documents)
     report_placed(installation, email, order, as_json)
-    warn_of_surplus(documents)
+    warn_of_surplus(order, documents)
 
 
-def warn_of_surplus(examples: list[Document]) -> None:
-    warning = surplus_warning(examples)
+def warn_of_surplus(order: StandingOrder, examples: list[Document]) -> None:
+    warning = surplus_warning(order, examples)
     if warning:
         remark(warning)
 

@@ -82,7 +82,7 @@ def place_from_library(context: Context, user: OptionalId = None) -> Response:
     order = editing.place(context.installation, owner.id, OrderChange(), context.now, documents)
     catch_up_batch(context.installation, context.now)
     notice = f"The order is placed, from {counted(len(documents), 'document')}."
-    sentences = (notice, surplus_warning(documents), omissions_warning(documents))
+    sentences = (notice, surplus_warning(order, documents), omissions_warning(documents))
     return context.redirect(f"/orders/{order.id}", " ".join(filter(None, sentences)))
 
 
@@ -185,7 +185,7 @@ def teach(context: Context, order_id: Id) -> Response:
     notice = "The order has learned from your examples."
     if taught.problem:
         notice = "Your examples are kept, and will count once the order works again."
-    sentences = (notice, surplus_warning(documents), omissions_warning(documents))
+    sentences = (notice, surplus_warning(order, documents), omissions_warning(documents))
     return context.redirect(f"/orders/{order_id}", " ".join(filter(None, sentences)))
 
 
