@@ -16,7 +16,7 @@ from hypersdi.collection.meanings import collection_encoder
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.errors import ConflictError, describe
 from hypersdi.ingest.blame import is_machine_failure
-from hypersdi.ingest.expansions import IS_AFRESH, expand_by_search
+from hypersdi.ingest.expansions import expand_new_orders
 from hypersdi.ingest.order_filter import (
     IS_IN_FORCE,
     MatchRows,
@@ -54,7 +54,7 @@ def orders_are_behind(session: Session) -> bool:
 
 def catch_up_batch(installation: Installation, now: datetime) -> bool:
     """Matches one batch, newest first, and stores how far it got. Returns False if none is due."""
-    if expand_by_search(installation, IS_AFRESH):
+    if expand_new_orders(installation):
         return True
     tokenizer = installation.tokenizer
     with read_transaction(installation) as session:

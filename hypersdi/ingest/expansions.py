@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, case, col, func, or_, select, update
 
+from hypersdi.collection.meanings import model_in_use
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.errors import describe
 from hypersdi.ingest.blame import is_machine_failure
@@ -39,7 +40,7 @@ from hypersdi.text.tokenizer import Tokenizer
 
 log = logging.getLogger(__name__)
 
-IS_AFRESH = col(StandingOrder.search_at) == 0
+_IS_AFRESH = col(StandingOrder.search_at) == 0
 """Holds for a new or rewritten order, which is expanded before it catches up."""
 
 _ORDERS_AT_ONCE = 100
@@ -57,10 +58,11 @@ class _Order(NamedTuple):
 
 
 _ORDERS = select(*(getattr(StandingOrder, column) for column in _Order._fields)).where(IS_IN_FORCE)
+_ORDER_IDS = select(StandingOrder.id).where(IS_IN_FORCE)
 
 
 def expansions_are_due(session: Session) -> bool:
-    searching = select(StandingOrder.id).where(_is_search_due(session), IS_IN_FORCE)
+    searching = _ORDER_IDS.where(_is_search_due(session))
     has_news = _latest_document(session) > variables.count(session, variables.SAMPLED_TO)
     return has_news or session.exec(searching.limit(1)).first() is not None
 
@@ -70,7 +72,7 @@ class Expander:
 
     def __init__(self, installation: Installation) -> None:
         self._installation = installation
-        self._outlines: dict[Tokenizer, Outlines] = {}
+        self._outlines: dict[tuple[Tokenizer, str | None], Outlines] = {}
 
     def steps(self) -> Iterator[bool]:
         """Expands the orders that are due, and yields after each few."""
@@ -78,10 +80,11 @@ class Expander:
             latest = _latest_document(session)
             if not expansions_are_due(session):
                 return
-            searching = session.exec(select(StandingOrder.id).where(_is_search_due(session))).all()
+            searching = session.exec(_ORDER_IDS.where(_is_search_due(session))).all()
             sampling = _with_news(session, latest)
         for ids in chunks(searching, _ORDERS_AT_ONCE):
-            yield expand_by_search(self._installation, col(StandingOrder.id).in_(ids))
+            _expand_by_search(self._installation, ids)
+            yield True
         for ids in chunks(sampling, _ORDERS_AT_ONCE):
             self._expand_by_matches(ids, latest)
             yield True
@@ -94,7 +97,6 @@ class Expander:
 
     def _expand_by_matches(self, order_ids: Sequence[int], latest: int) -> None:
         tokenizer = self._installation.tokenizer
-        self._outlines = {tokenizer: self._outlines.get(tokenizer) or Outlines()}
         with read_transaction(self._installation) as session:
             samples = stored_samples(session, order_ids, latest)
             is_sampling = col(StandingOrder.search_at).is_(None)
@@ -102,7 +104,7 @@ class Expander:
             orders = [order for order in orders if is_due(samples[order.id], order.expanded_to)]
             numbers = {order.id: chosen(samples[order.id]) for order in orders}
             read = partial(sample_words, session, tokenizer=tokenizer)
-            known = self._outlines[tokenizer].get(set().union(*numbers.values()), read)
+            known = self._outlines_for(session, tokenizer).get(set().union(*numbers.values()), read)
             sampled = []
             for order in orders:
                 with _alone(order.id):
@@ -111,24 +113,31 @@ class Expander:
             expanded = _expanded(sampled, StoredStatistics(session), tokenizer)
         _store(self._installation, orders, expanded, latest, {})
 
+    def _outlines_for(self, session: Session, tokenizer: Tokenizer) -> Outlines:
+        """Those of another language or meaning model are forgotten."""
+        key = tokenizer, model_in_use(session)
+        if key not in self._outlines:
+            self._outlines = {key: Outlines()}
+        return self._outlines[key]
 
-def expand_by_search(installation: Installation, condition: ColumnElement[bool]) -> bool:
-    """Expands some of the orders that meet a condition. Says whether there were any."""
-    tokenizer = installation.tokenizer
+
+def expand_new_orders(installation: Installation) -> bool:
+    """Expands some of the new and rewritten orders. Says whether more may wait."""
     with read_transaction(installation) as session:
-        orders = _orders(session, condition)
-        if not orders:
-            return False
-        ids = col(StandingOrder.id).in_([order.id for order in orders])
-        afresh = _orders(session, ids, IS_AFRESH)
-    taught = [order.id for order in afresh if order.learned.get("taught", {}).get("terms")]
-    # What starts afresh after an upgrade was taught around another prior.
-    for order_id in taught:
-        learn_again(installation, order_id)
+        order_ids = session.exec(_ORDER_IDS.where(_IS_AFRESH).limit(_ORDERS_AT_ONCE)).all()
+    if order_ids:
+        _expand_by_search(installation, order_ids)
+    return len(order_ids) == _ORDERS_AT_ONCE
+
+
+def _expand_by_search(installation: Installation, order_ids: Sequence[int]) -> None:
+    tokenizer = installation.tokenizer
+    is_chosen = col(StandingOrder.id).in_(order_ids)
+    _learn_afresh(installation, is_chosen)
     expanded: dict[int, Profile] = {}
     search_at = {}
     with read_transaction(installation) as session:
-        orders = _orders(session, ids) if taught else orders
+        orders = _orders(session, is_chosen)
         statistics = StoredStatistics(session)
         latest = _latest_document(session)
         for order in orders:
@@ -140,7 +149,17 @@ def expand_by_search(installation: Installation, condition: ColumnElement[bool])
                 sampled = searched_samples(session, profile, statistics, tokenizer)
                 expanded |= _expanded([sampled], statistics, tokenizer)
     _store(installation, orders, expanded, latest, search_at)
-    return True
+
+
+def _learn_afresh(installation: Installation, is_chosen: ColumnElement[bool]) -> None:
+    """After an upgrade, what an order has learned may be for another reading, or from nothing."""
+    profiles = select(StandingOrder.id, StandingOrder.origin, StandingOrder.learned)
+    with read_transaction(installation) as session:
+        afresh = session.exec(profiles.where(is_chosen, _IS_AFRESH)).all()
+    for order_id, origin, learned in afresh:
+        if learned != origin:
+            with _alone(order_id):
+                learn_again(installation, order_id)
 
 
 def _is_search_due(session: Session) -> ColumnElement[bool]:
@@ -148,7 +167,7 @@ def _is_search_due(session: Session) -> ColumnElement[bool]:
 
 
 def _orders(session: Session, *conditions: ColumnElement[bool]) -> list[_Order]:
-    query = _ORDERS.where(*conditions).order_by(col(StandingOrder.id)).limit(_ORDERS_AT_ONCE)
+    query = _ORDERS.where(*conditions).order_by(col(StandingOrder.id))
     return list(map(_Order._make, session.connection().execute(query)))
 
 
@@ -212,7 +231,7 @@ def _store(
     latest: int,
     search_at: dict[int, int],
 ) -> None:
-    """An order that has changed meanwhile stays as it is, and is still due."""
+    """An order that has changed meanwhile stays as it is, and has a later turn."""
     if not orders:
         return
     values = {key: numbered_values(profile) for key, profile in expanded.items()}

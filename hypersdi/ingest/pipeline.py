@@ -67,6 +67,7 @@ class IngestPipeline:
 
     def ingest(self, documents: Sequence[Document], now: datetime) -> None:
         """Queues documents and filters them itself, so that they all show in its counts."""
+        self.expander.expand_all()
         for items in item_batches(documents):
             self._filter_waiting(now, wait=False)
             with claiming(self._installation, wait=True) as claim:

@@ -24,6 +24,10 @@ def relearn(installation: Installation, order_id: int) -> None:
 
     An example whose document is not in the collection keeps the words that it has.
     """
+    with background_transaction(installation) as session:
+        # The collection has been counted anew, and may be smaller than the one it was waiting for.
+        is_waiting = col(StandingOrder.id) == order_id, col(StandingOrder.search_at) > 0
+        session.exec(update(StandingOrder).where(*is_waiting).values(search_at=0))
     with read_transaction(installation) as session:
         own = select(StoredExample.id).where(StoredExample.order_id == order_id)
         example_ids = session.exec(own).all()

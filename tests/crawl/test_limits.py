@@ -68,7 +68,7 @@ def test_a_broken_order_stops_neither_a_crawl_nor_suggestions(home, site):
     with home.open() as installation:
         with write_transaction(installation) as session:
             order = session.exec(select(StandingOrder).order_by(StandingOrder.id)).first()
-            order.learned = order.learned | {"terms": 7}
+            order.learned = order.learned | {"weights": 7}
             owner = session.get(User, order.user_id)
         assert suggested_pages(installation, owner, "", 5) == []
         crawler = Crawler(installation, home.clock)

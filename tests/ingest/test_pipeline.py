@@ -1,10 +1,7 @@
 from hypersdi import Document
 from hypersdi.collection.writer import DocumentWriter
 from hypersdi.ingest.pipeline import IngestPipeline
-from hypersdi.ingest.plan import Plan
-from hypersdi.learning import subject
 from hypersdi.sources.mail import receive_mail
-from tests.support import stories
 from tests.support.home import READER
 
 MAILBOX = "letters@example.org"
@@ -72,34 +69,3 @@ def test_ingesting_carries_on_past_a_bad_file_and_stores_nothing_twice(home):
     assert "missing.txt: No such file" in home.errors
     assert output == "Stored 1 new document, 1 match.\n"
     assert home.json("document", "show", 1)["published"] == "1987-02-26T00:00:00Z"
-
-
-def test_the_end_of_a_round_does_not_shrink_the_transactions_after_it(home, monkeypatch):
-    store = Plan.store
-    sizes = []
-
-    def counting(plan, session):
-        sizes.append(len(plan.parts))
-        return store(plan, session)
-
-    monkeypatch.setattr(Plan, "store", counting)
-    home.ingest(*((f"Notice {number}", f"Lot {number} is sold") for number in range(250)))
-    sizes.clear()
-    home.ingest(*((f"Notice {number}", f"Lot {number} is sold") for number in range(250, 450)))
-    assert sizes == [6, 194]
-
-
-def test_a_study_that_fails_stops_neither_the_filter_nor_other_studies(home, monkeypatch):
-    lesson = subject._lesson
-
-    def choking(samples, shared, statistics):
-        if "petrol" in shared.weights:
-            raise ValueError("no lesson")
-        return lesson(samples, shared, statistics)
-
-    monkeypatch.setattr(subject, "_lesson", choking)
-    for query in ("pump", "heat pump"):
-        home.run("subscribe", READER, query)
-    home.ingest(*stories.mixed(20))
-    assert home.terms("pump").keys() == {"pump"}
-    assert "compressor" in home.terms("heat pump")

@@ -62,7 +62,7 @@ def meanwhile(monkeypatch, action):
 def store_weight(home, name, weight):
     with home.open() as installation, write_transaction(installation) as session:
         order = session.exec(select(StandingOrder).where(StandingOrder.name == name)).one()
-        order.origin = order.learned = order.learned | {"terms": {"solar": weight}}
+        order.origin = order.learned = order.learned | {"weights": {"solar": weight}}
 
 
 def problems(home):

@@ -6,28 +6,30 @@ import pytest
 
 from hypersdi import Filter, Profile
 from tests.support.home import READER
-from tests.support.stories import document, mixed
+from tests.support.stories import SUBJECTS, document, mixed
 
 
-def test_the_server_learns_exactly_as_the_library_does(home):
+def test_the_server_learns_as_well_as_the_library(home):
+    """Each is expanded at its own moments, so their weights are alike and not the same."""
     home.run("subscribe", READER, "heat pump", "--name", "order")
     engine = Filter([Profile.from_query("order", "heat pump")])
-    scores = {}
-    for stories in mixed(9), mixed(10, start=9):
+    delivered = set()
+    for start in range(0, 32, 4):
+        stories = mixed(4, start)
         home.ingest(*stories)
-        for title, text in stories:
-            for match in engine.match(document(title, text)):
-                scores[title] = match.score
+        delivered |= {title for title, text in stories if engine.match(document(title, text))}
         title, text = stories[-8]
         row = next(row for row in home.json("inbox", READER) if row["title"] == title)
         home.run("accept", READER, row["document"])
         engine.judge("order", document(title, text), relevant=True)
-        assert home.terms("order") == pytest.approx(engine.profile("order").terms, abs=0.002)
-    rows = home.json("inbox", READER)
-    assert {row["title"]: row["score"] for row in rows} == pytest.approx(scores, abs=0.002)
+    served, library = home.terms("order"), engine.profile("order").terms
+    for word in ("heat", "pump", *SUBJECTS["heating"].split()):
+        assert served[word] == pytest.approx(library[word], abs=0.1), word
+    latest = {title for title, _ in mixed(16, start=16)}
+    assert set(home.titles()) & latest == delivered & latest
 
 
-def test_a_new_order_studies_the_last_week_before_it_matches_it(home):
+def test_a_new_order_is_expanded_before_it_matches_the_last_week(home):
     home.ingest(*mixed(12))
     home.run("subscribe", READER, "heat pump", "--name", "order")
     assert home.terms("order")["compressor"] > 0
@@ -36,7 +38,7 @@ def test_a_new_order_studies_the_last_week_before_it_matches_it(home):
     assert all(title.endswith("heat pump") for title in titles)
 
 
-def test_it_studies_what_arrived_last_week_whatever_its_date(home):
+def test_it_is_expanded_from_what_has_arrived_whatever_its_date(home):
     rows = [{"title": title, "text": text, "date": "2001-02-13"} for title, text in mixed(12)]
     home.run("ingest", home.write("old.jsonl", "\n".join(map(json.dumps, rows))))
     home.run("subscribe", READER, "heat pump", "--name", "order")

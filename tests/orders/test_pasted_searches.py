@@ -26,7 +26,7 @@ def test_a_strategy_becomes_a_strict_alert_that_keeps_its_text():
 
 def test_a_stored_query_is_translated_only_when_its_owner_asks():
     misread = Profile.from_query("old", "asthma.ti,ab. steroid.tw.", syntax="hypersdi")
-    stored = {key: asdict(misread)[key] for key in ("name", "query", "terms")}
+    stored = {key: asdict(misread)[key] for key in ("name", "query", "weights")}
     assert TypeAdapter(Profile).validate_python(stored) == misread
     assert read_profile(write_profile(misread).encode(), "other") == misread
     assert OrderChange(query=misread.query).applied_to(misread) == misread

@@ -57,6 +57,7 @@ def test_the_server_learns_exactly_as_the_library_does(home):
     expected = json.loads(json.dumps(asdict(engine.profile("energy"))))
     assert home.json("profile", "show", READER, "energy") == expected | {
         "id": 1,
+        "reading": "any",
         "schedule": None,
         "problem": None,
         "removed_sources": [],

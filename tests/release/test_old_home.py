@@ -22,6 +22,16 @@ def titles(matches):
     return {match["title"] for match in matches}
 
 
+def as_now_named(profile):
+    """An automatic threshold no longer decides, and `subject` is now `expansion`."""
+    is_automatic = profile["threshold"] == "auto"
+    return {
+        "expansion" if key == "subject" else key: value
+        for key, value in profile.items()
+        if not (key == "current_threshold" and is_automatic)
+    }
+
+
 def assert_learned_alike(old, new):
     """The same stored ratings speak for and against the same words, though by other amounts."""
     for term, weight in old["terms"].items():
@@ -44,12 +54,16 @@ def test_it_holds_the_same_and_learns_the_same_words(old, home):
                 row["address"] = row["address"].replace("%7Bsince%7D", "{since}")
         now = home.json(*line.split())
         if line.startswith("preview"):
-            # A new order studies the last week first, which moves its scores.
+            # A new order is expanded first, which moves its scores.
             assert titles(now["matches"]) == titles(answer["matches"])
         elif line.startswith(("inbox", "group review")):
             # The chance of being wanted now ranks them, in place of the score.
             by_document = itemgetter("document")
             assert_kept(sorted(answer, key=by_document), sorted(now, key=by_document), line)
+        elif line.startswith("profile list"):
+            assert_kept(list(map(as_now_named, answer)), now, line)
+        elif line.startswith("profile show"):
+            assert_kept(as_now_named(answer), now, line)
         else:
             assert_kept(answer, now, line)
     # The related documents that follow are ranked by each database in its own way.
@@ -58,9 +72,8 @@ def test_it_holds_the_same_and_learns_the_same_words(old, home):
     assert link["title"] == "Wind farm"
     assert link["label"] == "Farms"
     exported = home.run("profile", "export", READER, "sun")
-    assert_kept(tomllib.loads(old["exported"]), tomllib.loads(exported))
+    assert_kept(as_now_named(tomllib.loads(old["exported"])), tomllib.loads(exported))
     assert home.run("parked", "export", old["answers"]["parked list"][0]["id"]).startswith("no h")
-    # The verdict hides what reading this document taught, and its withdrawal brings that back.
     for step, profile in zip(("accept", "undo"), old["relearned"], strict=True):
         home.run(step, READER, old["ids"]["Solar eclipse"])
         shown = home.json("profile", "show", READER, "sun")

@@ -65,6 +65,10 @@ def released(home, dump, revision):
 NUMBERED = ("arrival", "crawl", "outgoing_mail", "person", "sighting", "source")
 
 
+def is_rating(example):
+    return not (example.get("is_weak") or example["document_key"].startswith("read "))
+
+
 def test_a_released_database_loses_nothing_on_its_way_up_and_down(released, revision):
     before = rows_of(released)
     upgrade(released)
@@ -75,6 +79,10 @@ def test_a_released_database_loses_nothing_on_its_way_up_and_down(released, revi
         after["variable"] = [row for row in after["variable"] if row["name"] != "language"]
         for rows in (before, after):
             rows["watch"] = [{**row, "validators": {}} for row in rows["watch"]]
+    # The upgrade drops what reading had taught, and a count that timed expansions.
+    before["variable"] = [row for row in before["variable"] if row["name"] != "counted_at_study"]
+    examples = "lesson" if revision == "0001" else "example"
+    before[examples] = list(filter(is_rating, before[examples]))
     # Calls of webhooks are numbered anew on the way down.
     for rows in (before, after):
         unnumbered = ({**row, "id": 0} for row in rows["outgoing_mail"])
@@ -108,8 +116,8 @@ def test_what_the_first_release_named_is_referred_to_by_id(home, released):
         assert sources == [row["source"] for row in before[table]]
     users = [user.email or user.group_name for user in after["person"]]
     assert users == [row["email"] for row in before["person"]]
-    keys = ["read " * row.is_weak + row.document_key for row in after["example"]]
-    assert keys == [row["document_key"] for row in before["lesson"]]
+    keys = [row.document_key for row in after["example"]]
+    assert keys == [row["document_key"] for row in before["lesson"] if is_rating(row)]
     calls = [row["id"] for row in before["outgoing_mail"] if row["order_id"]]
     assert [call.id for call in after["webhook_call"]] == calls
     for crawl in after["crawl"]:

@@ -1,31 +1,40 @@
 """Standing orders as earlier releases stored them."""
 
 import pytest
+from sqlalchemy import MetaData, Table
 from sqlmodel import select, text
 
 from hypersdi.delivery.notices import has_unmailed_notices, mail_notices
 from hypersdi.query.parser import parse_query
 from hypersdi.store.migrations.runner import downgrade
 from hypersdi.store.tables.mail import OutgoingMail
-from hypersdi.store.tables.orders import StandingOrder
-from hypersdi.store.transactions import read_transaction, write_transaction
+from hypersdi.store.transactions import read_transaction
 from tests.support.home import READER
 from tests.support.web import ADMIN
 
 BEFORE_THE_LANGUAGE_GREW = "0010"
 
 
+def store_profiles(home, revision, *profiles, **columns):
+    """Takes the database back to a revision, and sets each order's origin and learned profile."""
+    with home.open() as installation:
+        downgrade(installation.engine, revision)
+        with installation.engine.begin() as connection:
+            orders = Table("standing_order", MetaData(), autoload_with=connection)
+            names = connection.execute(select(orders.c.id, orders.c.name).order_by(orders.c.id))
+            for (number, name), (origin, learned) in zip(names.all(), profiles, strict=True):
+                values = {"origin": origin | {"name": name}, "learned": learned | {"name": name}}
+                connection.execute(
+                    orders.update().where(orders.c.id == number).values(values | columns)
+                )
+
+
 def store_as_before(home, *orders):
     """Stores orders named 1, 2, ... from each query and the terms that it had then."""
     for number in range(1, len(orders) + 1):
         home.run("subscribe", READER, "placeholder", "--name", number)
-    with home.open() as installation:
-        with write_transaction(installation) as session:
-            for number, (query, terms) in enumerate(orders, 1):
-                order = session.get(StandingOrder, number)
-                order.origin = order.origin | {"query": query, "terms": dict.fromkeys(terms, 1.0)}
-                order.learned = order.origin
-        downgrade(installation.engine, BEFORE_THE_LANGUAGE_GREW)
+    profiles = [{"query": query, "terms": dict.fromkeys(terms, 1.0)} for query, terms in orders]
+    store_profiles(home, BEFORE_THE_LANGUAGE_GREW, *zip(profiles, profiles, strict=True))
 
 
 def shown(home, name):
@@ -127,12 +136,10 @@ def test_a_mark_that_was_mailed_is_kept_both_ways_and_not_mailed_again(home):
 
 
 def test_a_huge_weight_is_lowered_and_the_order_works(home):
-    home.run("subscribe", READER, "solar", "--measure", "dice", "--threshold", 0)
-    with home.open() as installation:
-        with write_transaction(installation) as session:
-            order = session.get(StandingOrder, 1)
-            order.learned = order.origin = order.origin | {"terms": {"solar": 1e200, "oil": -3.0}}
-        downgrade(installation.engine, "0020")
+    home.run("subscribe", READER, "solar")
+    huge = {"query": "solar", "measure": "dice", "threshold": 0}
+    huge["terms"] = {"solar": 1e200, "oil": -3.0}
+    store_profiles(home, "0020", (huge, huge))
     home.ingest(("Solar roofs", "Panels spread"))
     assert (home.titles(), home.terms("solar")) == (["Solar roofs"], {"solar": 1e6, "oil": -3})
     assert "'solar': 1e+200" in home.run("profile", "show", READER, "solar")

@@ -57,7 +57,7 @@ def test_orders_in_pubmeds_language(order, remote, is_final):
 
 
 def test_a_single_term_that_has_learned_what_to_avoid_is_filtered_again():
-    profile = replace(Profile.from_query("order", "jaguar"), terms={"jaguar": 1, "car": -0.5})
+    profile = replace(Profile.from_query("order", "jaguar"), weights={"car": -0.5})
     assert not remote_search(profile, PUBMED).is_final
 
 

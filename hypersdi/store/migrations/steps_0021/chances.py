@@ -10,7 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-# Not a copy, since the notice is about how the order will really be read.
+# Not copies, since what counts is how the order will really be read.
+from hypersdi.errors import QueryError
+from hypersdi.query.parser import parse_query
 from hypersdi.query.prose import is_prose
 from hypersdi.store.migrations.steps_0021.orders import altered, leave_notice
 
@@ -41,9 +43,9 @@ _ORDERS = sa.table(
 
 
 def upgrade() -> None:
-    op.execute("UPDATE standing_order SET studied_to = 0 WHERE studied_to IS NULL")
     op.execute("ALTER TABLE standing_order RENAME COLUMN studied_to TO expanded_to")
     op.add_column("standing_order", sa.Column("search_at", sa.Integer()))
+    op.execute("UPDATE standing_order SET search_at = 0 WHERE expanded_to IS NULL")
     _index("standing_order", ["search_at"], "search_at IS NOT NULL")
     _rename_weight("clarity", "sample_weight")
     op.execute("DELETE FROM variable WHERE name = 'counted_at_study'")
@@ -69,6 +71,8 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
+    notices = sa.table("notice", sa.column("text"))
+    op.execute(notices.delete().where(notices.c.text.in_([_TOGETHER, _WITHOUT_SMALL_WORDS])))
     _rewrite_profiles(_added_up)
     with altered("example") as table:
         table.drop_column("reading")
@@ -127,19 +131,22 @@ def _apart(profile: _Profile) -> _Profile:
 
 
 def _added_up(profile: _Profile) -> _Profile:
-    # Orders placed since keep the weights of their queries in those alone.
-    from hypersdi.query.parser import parse_query
-
     profile = dict(profile)
-    typed = parse_query(profile["query"]).terms if profile["query"] else {}
-    words = _prose_words(profile)
-    terms = {**(dict.fromkeys(words, 1.0) if words else typed), **profile.pop("weights")}
+    terms = dict.fromkeys(_prose_words(profile), 1.0) | _typed(profile) | profile.pop("weights")
     for part in ("expansion", "taught"):
         for term, weight in profile.get(part, {}).get("terms", {}).items():
             terms[term] = round(terms.get(term, 0) + weight, 9)
     if "expansion" in profile:
         profile["subject"] = profile.pop("expansion")
     return profile | {"terms": terms}
+
+
+def _typed(profile: _Profile) -> dict[str, float]:
+    """Orders placed since the upgrade have these weights in their queries alone."""
+    try:
+        return dict(parse_query(profile["query"]).terms)
+    except QueryError:
+        return {}
 
 
 def _prose_words(profile: _Profile) -> list[str]:
