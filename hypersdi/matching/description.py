@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hypersdi.matching.profile import Profile
-from hypersdi.query.conditions import AllOf, AnyOf, Condition, Not, conjuncts, terms_in
+from hypersdi.query.conditions import AllOf, AnyOf, Condition, Not, terms_in
 from hypersdi.text.fields import ANY_DOCUMENT
 from hypersdi.text.terms import split_field
 from hypersdi.wording import counted
@@ -11,6 +11,7 @@ from hypersdi.wording import counted
 _LONGEST_SENTENCE = 300
 _LONGEST_TERM = 50
 _MOST_SHOWN = 4
+_DEEPEST_EXCLUSION = 3
 _PLACES = {
     "author": "as an author",
     "site": "as the site",
@@ -41,56 +42,113 @@ def _sentence(profile: Profile, shown: int) -> str:
     demands = _demands(typed.condition, shown)
     if profile.takes_everything and not demands and profile.threshold == 0:
         return f"Delivers every document{sources}; ratings only change the ranking."
-    subject = f"Delivers every document{sources} that"
+    opening = f"Delivers every document{sources} that"
     if profile.threshold == 0 and typed.strict:
-        return f"{subject} has {demands}; ratings only change the ranking."
-    terms = _listed([_term(term) for term in typed.terms], "or", shown)
+        return f"{opening} has {demands}; ratings only change the ranking."
+    labels = [_term(term) for term in typed.terms]
+    terms = _listed(labels, "or", shown)
     proviso = f", if it has {demands}" if demands else ""
     if profile.threshold == 0:
-        return f"{subject} mentions {terms}{proviso}."
+        return f"{opening} mentions {terms}{proviso}."
     enough = "high enough" if profile.threshold == "auto" else f"at least {profile.threshold:g}"
+    if typed.strict and not demands:
+        return f"{opening} scores {enough}."
     if typed.strict:
-        return f"{subject} has {demands}, if it scores {enough}."
-    return f"{subject} scores {enough} on {terms}{proviso}."
+        return f"{opening} has {demands}, if it scores {enough}."
+    if profile.reading == "together" and len(labels) > 1:
+        return f"{opening} is likely to be about {_listed(labels, 'and', shown)} together{proviso}."
+    return f"{opening} scores {enough} on {terms}{proviso}."
 
 
 def _demands(condition: Condition, shown: int) -> str:
-    parts = [part for part in dict.fromkeys(conjuncts(condition)) if part != ANY_DOCUMENT]
-    wanted = [_spelled(part, shown) for part in parts if not isinstance(part, Not)]
-    excluded = [part.part for part in parts if isinstance(part, Not)]
+    whole = _simplified(condition)
+    required, excluded = _by_sign(whole.parts if isinstance(whole, AllOf) else (whole,))
+    wanted = [_spelled(part, shown) for part in required if part != ANY_DOCUMENT]
     if len(wanted) > shown:
         wanted[shown:] = [f"meets {counted(len(wanted) - shown, 'more condition')}"]
     separator = ", and " if any(" or " in part for part in wanted) else " and "
     demands = separator.join(wanted)
     if not excluded:
         return demands
-    unwanted = _spelled(AnyOf(tuple(excluded)), shown)
+    unwanted = _unwanted(_simplified(AnyOf(excluded)), shown)
     return f"{demands}, but not {unwanted}" if demands else f"no mention of {unwanted}"
 
 
-def _spelled(condition: Condition, shown: int, is_inner: bool = False) -> str:
-    """Spells a condition two levels deep, and sums up what lies deeper."""
+def _unwanted(condition: Condition, shown: int) -> str:
+    """What is excluded from an exclusion is an exception to it."""
+    parts = condition.parts if isinstance(condition, AllOf) else ()
+    barred, exceptions = _by_sign(parts)
+    if not exceptions:
+        return _spelled(condition, shown)
+    rule = _spelled(_simplified(AllOf(barred)), shown)
+    return f"{rule} unless it also has {_spelled(_simplified(AnyOf(exceptions)), shown)}"
+
+
+def _simplified(condition: Condition) -> Condition:
+    """Takes out double negations, repeats and brackets that change nothing."""
     match condition:
-        case AllOf((only,)) | AnyOf((only,)):
-            return _spelled(only, shown, is_inner)
         case Not(part):
-            return f"not {_spelled(part, shown, is_inner=True)}"
-        case AnyOf() if not is_inner:
-            spelled = [_spelled(part, shown, is_inner=True) for part in _alternatives(condition)]
-            return _listed(spelled, "or", shown)
+            inner = _simplified(part)
+            if isinstance(inner, AllOf) and all(isinstance(each, Not) for each in inner.parts):
+                return _simplified(AnyOf(_by_sign(inner.parts)[1]))
+            return inner.part if isinstance(inner, Not) else Not(inner)
+        case AllOf(parts) | AnyOf(parts):
+            kind = type(condition)
+            flat: list[Condition] = []
+            for each in map(_simplified, parts):
+                flat += each.parts if isinstance(each, kind) else [each]
+            distinct = tuple(dict.fromkeys(flat))
+            return distinct[0] if len(distinct) == 1 else kind(distinct)
+    return condition
+
+
+def _by_sign(parts: Sequence[Condition]) -> tuple[tuple[Condition, ...], tuple[Condition, ...]]:
+    """Returns what is required, and what is excluded."""
+    return (
+        tuple(part for part in parts if not isinstance(part, Not)),
+        tuple(part.part for part in parts if isinstance(part, Not)),
+    )
+
+
+def _spelled(condition: Condition, shown: int, depth: int = 0) -> str:
+    """Spells a simplified condition two levels deep, and sums up what lies deeper."""
+    match condition:
+        case str():
+            return _term(condition)
+        case _ if _excludes(condition):
+            spelled = _with_exclusions(condition, shown, depth)
+            return f"({spelled})" if depth else spelled
+        case AnyOf(parts) if not depth:
+            return _listed([_spelled(part, shown, depth + 1) for part in parts], "or", shown)
+        case AnyOf((str(first), str(second))):
+            return f"either {_term(first)} or {_term(second)}"
         case AllOf((str(first), str(second))):
             return f"both {_term(first)} and {_term(second)}"
-        case AllOf() | AnyOf():
-            terms = list(dict.fromkeys(terms_in(condition)))
-            return f"a combination of {_listed([_term(term) for term in terms], 'and', shown)}"
-    return _term(condition)
+    terms = [_term(term) for term in terms_in(condition)]
+    return f"a combination of {_listed(terms, 'and', shown)}"
 
 
-def _alternatives(condition: Condition) -> list[Condition]:
-    match condition:
-        case AnyOf(parts) | AllOf((_,) as parts):
-            return [alternative for part in parts for alternative in _alternatives(part)]
-    return [condition]
+def _with_exclusions(condition: AllOf | AnyOf | Not, shown: int, depth: int) -> str:
+    """Never sums it up by its terms, since some count for it and some against."""
+
+    def listed(parts: Sequence[Condition], conjunction: str) -> str:
+        return _listed([_spelled(part, shown, depth + 1) for part in parts], conjunction, shown)
+
+    if depth >= _DEEPEST_EXCLUSION:
+        return "a further condition"
+    if isinstance(condition, AnyOf):
+        return listed(condition.parts, "or")
+    required, excluded = _by_sign(condition.parts if isinstance(condition, AllOf) else [condition])
+    if not excluded:
+        return listed(required, "and")
+    wanted = listed(required, "and") if required else "anything"
+    return f"{wanted} without {listed(excluded, 'or')}"
+
+
+def _excludes(condition: Condition) -> bool:
+    if isinstance(condition, AllOf | AnyOf):
+        return any(map(_excludes, condition.parts))
+    return isinstance(condition, Not)
 
 
 def _listed(items: Sequence[str], conjunction: str, shown: int) -> str:

@@ -7,10 +7,19 @@ from typing import NamedTuple
 
 from hypersdi.errors import QueryError
 from hypersdi.query.lexer import Lexeme, lexemes
+from hypersdi.query.prose import as_query, is_prose
 
 MAX_WARNINGS = 5
 
 _OPERATOR_WORD = re.compile(r"and|or|not|(?:near|before)/\d+|near", re.IGNORECASE)
+_NEGATION = re.compile(
+    r"(?<![^\s(])(?!(?-i:NOT) )(?P<word>not|except|excluding|without|nothing)(?! only\b| just\b)\s",
+    re.IGNORECASE,
+)
+# Sentences are full of "and" and "or", but not before a field or a sign.
+_OPERATOR_IN_SENTENCE = re.compile(
+    r"\b(?:(?:and|or)(?= (?:[a-z]+:\w|[-+][^\W\d]))|(?:near|before)/\d+)", re.IGNORECASE
+)
 _PLAIN_WORD = re.compile(r"[\w'’*-]+")
 _OPERAND_ENDS = ("term", ")", "weight")
 _OPERAND_STARTS = ("term", "(", "field")
@@ -34,13 +43,45 @@ def warnings(query: str) -> list[str]:
 
 def _surprises(query: str) -> list[_Surprise]:
     edge = Lexeme("start", "", 0)
+    is_sentence = is_prose(query)
     try:
-        parts = [edge, *lexemes(query)]
+        parts = [edge, *lexemes(as_query(query) if is_sentence else query)]
     except QueryError:
         return []
-    operators = list(_operators_as_words(query, parts))
+    operators = list(
+        _in_sentence(query, parts) if is_sentence else _operators_as_words(query, parts)
+    )
     taken = {surprise.start for surprise in operators}
     return sorted([*operators, *_unquoted_phrases(query, parts, taken)])
+
+
+def _in_sentence(sentence: str, parts: Sequence[Lexeme]) -> Iterator[_Surprise]:
+    quoted = [part for part in parts if part.kind == "term" and not _is_bare(part, sentence)]
+    for surprise in (*_negations(sentence, parts), *_meant_operators(sentence)):
+        if not any(part.position < surprise.start <= _end_of(part) for part in quoted):
+            yield surprise
+
+
+def _meant_operators(sentence: str) -> Iterator[_Surprise]:
+    for found in _OPERATOR_IN_SENTENCE.finditer(sentence):
+        warning = (
+            f"The query is read as a sentence, in which “{found[0]}” is no operator."
+            f" Write {found[0].upper()} if you mean one."
+        )
+        yield _Surprise(found.start(), warning)
+
+
+def _negations(sentence: str, parts: Sequence[Lexeme]) -> Iterator[_Surprise]:
+    """Finds where a sentence names what it does not want, which is then looked for."""
+    for found in _NEGATION.finditer(sentence):
+        following = next((part for part in parts if part.position >= found.end()), None)
+        if following and following.kind == "term":
+            term = following.text if _is_bare(following, sentence) else f'"{following.text}"'
+            warning = (
+                f"In a sentence, “{found['word']}” excludes nothing, so {term} is looked"
+                f" for. Write -{term} if you mean to exclude it."
+            )
+            yield _Surprise(found.start(), warning)
 
 
 def _operators_as_words(query: str, parts: Sequence[Lexeme]) -> Iterator[_Surprise]:

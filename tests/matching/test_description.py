@@ -12,6 +12,14 @@ from hypersdi.matching.profile import Profile
         ("heart failure AND drug", "has “heart” or “failure”, and “drug”; ratings only"),
         ("+title:dam -beaver -otter", "has “dam” in the title, but not “beaver” or “otter”;"),
         ("(a AND b) OR c", "has both “a” and “b” or “c”;"),
+        ("+asthma NOT (animals NOT humans)", "but not “animals” unless it also has “humans”;"),
+        ("asthma[tiab] NOT (animals[mh] NOT humans[mh])", "subject unless it also has “humans”"),
+        ("+x NOT (y NOT z) NOT w", "has “x”, but not (“y” without “z”) or “w”;"),
+        ("+x NOT (y NOT (z NOT w))", "not “y” unless it also has “z” without “w”;"),
+        ("+x NOT (NOT y)", "has “x” and “y”;"),
+        ("+x NOT (-y -z)", "has “x”, and “y” or “z”;"),
+        ("(x NOT y) OR z", "has (“x” without “y”) or “z”;"),
+        ("papers on the design of compilers", "about “design” and “compilers” together."),
     ],
 )
 def test_the_sentence_follows_the_query(query, said):
