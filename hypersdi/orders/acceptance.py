@@ -1,19 +1,27 @@
 """How well standing orders and sources serve their readers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from statistics import fmean
 from typing import NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, case
-from sqlmodel import Session, and_, col, func, select
+from sqlalchemy import ColumnElement, String, case, cast
+from sqlmodel import Session, and_, col, func, or_, select
 
-from hypersdi.learning.example import NEUTRAL, REJECTED
-from hypersdi.store.tables.orders import InboxRow, PastRejection, StandingOrder, StoredMatch
+from hypersdi.learning.example import NEUTRAL
+from hypersdi.store.tables.orders import (
+    InboxRow,
+    PastRejection,
+    StandingOrder,
+    StoredExample,
+    StoredMatch,
+)
+from hypersdi.store.tables.people import Membership
 from hypersdi.store.tables.sources import Source
 
 WEEKS = 12
-Subject = TypeVar("Subject")
+Key = TypeVar("Key")
 
 _ACCEPTED = func.count(case((col(InboxRow.rating) > NEUTRAL, 1)))
 _REJECTED = func.count(case((col(InboxRow.rating) < NEUTRAL, 1)))
@@ -31,6 +39,12 @@ class RatingCounts(NamedTuple):
         return self.accepted / rated if rated else None
 
 
+class _Rated(NamedTuple):
+    order_id: int
+    matched_at: datetime
+    rating: int
+
+
 def by_source(session: Session) -> dict[str, RatingCounts]:
     """Returns the counts for each source, by its name."""
     query = select(Source.name, func.count(), _ACCEPTED, _REJECTED).join_from(InboxRow, Source)
@@ -42,18 +56,23 @@ def by_source(session: Session) -> dict[str, RatingCounts]:
 
 def by_order(session: Session, user_id: int) -> dict[int, RatingCounts]:
     """Returns the counts for each of a user's orders, by its id."""
+    is_theirs = col(StandingOrder.user_id) == user_id
     query = (
-        select(StoredMatch.order_id, func.count(), _ACCEPTED, _REJECTED)
+        select(StoredMatch.order_id, func.count())
         .join(InboxRow, _is_in_inbox(user_id))
         .join(StandingOrder)
-        .where(StandingOrder.user_id == user_id)
+        .where(is_theirs)
         .group_by(col(StoredMatch.order_id))
     )
-    counts = {order_id: RatingCounts(*numbers) for order_id, *numbers in session.exec(query)}
+    delivered = dict(session.exec(query).all())
+    ratings = defaultdict(list)
+    for rated in _rated(session, user_id, is_theirs):
+        ratings[rated.order_id].append(rated.rating)
+    counts = {key: _count(delivered.get(key, 0), ratings[key]) for key in {*delivered, *ratings}}
     past = (
         select(PastRejection.order_id, func.count())
         .join(StandingOrder)
-        .where(StandingOrder.user_id == user_id)
+        .where(is_theirs)
         .group_by(col(PastRejection.order_id))
     )
     return _with_past(counts, session.exec(past))
@@ -65,26 +84,55 @@ def by_week(session: Session, order: StandingOrder, now: datetime) -> dict[date,
     A rating counts for the week in which its document was matched.
     """
     recent = (
-        select(InboxRow.matched_at, InboxRow.rating)
+        select(InboxRow.matched_at)
         .join(StoredMatch, _is_in_inbox(order.user_id))
         .where(StoredMatch.order_id == order.id)
         .where(InboxRow.matched_at >= now - timedelta(weeks=WEEKS))
     )
     past = select(PastRejection.matched_at).where(PastRejection.order_id == order.id)
-    ratings: defaultdict[date, list[int | None]] = defaultdict(list)
-    for matched_at, rating in session.exec(recent):
-        ratings[_monday(matched_at)].append(rating)
-    for matched_at in session.exec(past):
-        ratings[_monday(matched_at)].append(REJECTED)
+    delivered = Counter(map(_monday, session.exec(recent)))
+    ratings = defaultdict(list)
+    for rated in _rated(session, order.user_id, col(StandingOrder.id) == order.id):
+        ratings[_monday(rated.matched_at)].append(rated.rating)
     mondays = [_monday(now - timedelta(weeks=back)) for back in reversed(range(WEEKS))]
-    return {monday: _count(ratings[monday]) for monday in mondays}
+    counts = {monday: _count(delivered[monday], ratings[monday]) for monday in mondays}
+    rejections = Counter(map(_monday, session.exec(past)))
+    return _with_past(counts, [(monday, rejections[monday]) for monday in mondays])
 
 
-def _count(ratings: list[int | None]) -> RatingCounts:
-    given = [rating for rating in ratings if rating is not None]
-    accepted = [rating for rating in given if rating > NEUTRAL]
-    rejected = [rating for rating in given if rating < NEUTRAL]
-    return RatingCounts(len(ratings), len(accepted), len(rejected))
+def _rated(session: Session, owner_id: int, is_wanted: ColumnElement[bool]) -> list[_Rated]:
+    """Lists the rated documents that some of an owner's orders matched or were taught with.
+
+    For a group, each has the mean of its members' ratings, which is what its orders learn.
+    """
+    members = select(Membership.user_id).where(Membership.group_id == owner_id)
+    rater = col(InboxRow.user_id)
+    rows = (
+        select(StandingOrder.id, InboxRow.document_id, InboxRow.matched_at, InboxRow.rating)
+        .add_columns(rater)
+        .select_from(StandingOrder)
+        .where(is_wanted, or_(rater == owner_id, rater.in_(members)))
+        .where(col(InboxRow.rating).is_not(None))
+    )
+    is_match = col(InboxRow.document_id) == StoredMatch.document_id
+    is_example = cast(col(InboxRow.document_id), String) == StoredExample.document_key
+    matched = rows.join(StoredMatch).join(InboxRow, is_match)
+    taught = rows.join(StoredExample).join(InboxRow, is_example)
+    by_document = defaultdict(list)
+    for row in session.connection().execute(matched.union(taught)):
+        by_document[row.id, row.document_id].append(row)
+    return [
+        _Rated(
+            order_id, min(row.matched_at for row in own), round(fmean(row.rating for row in own))
+        )
+        for (order_id, _), own in by_document.items()
+    ]
+
+
+def _count(delivered: int, ratings: list[int]) -> RatingCounts:
+    accepted = sum(rating > NEUTRAL for rating in ratings)
+    rejected = sum(rating < NEUTRAL for rating in ratings)
+    return RatingCounts(delivered, accepted, rejected)
 
 
 def _is_in_inbox(user_id: int) -> ColumnElement[bool]:
@@ -92,13 +140,13 @@ def _is_in_inbox(user_id: int) -> ColumnElement[bool]:
 
 
 def _with_past(
-    counts: dict[Subject, RatingCounts], rejections: Iterable[tuple[Subject | None, int]]
-) -> dict[Subject, RatingCounts]:
+    counts: dict[Key, RatingCounts], rejections: Iterable[tuple[Key | None, int]]
+) -> dict[Key, RatingCounts]:
     """Adds the rejections whose inbox rows are gone."""
-    for subject, count in rejections:
-        if subject is not None:
-            delivered, accepted, rejected = counts.get(subject, RatingCounts())
-            counts[subject] = RatingCounts(delivered + count, accepted, rejected + count)
+    for key, count in rejections:
+        if key is not None:
+            delivered, accepted, rejected = counts.get(key, RatingCounts())
+            counts[key] = RatingCounts(delivered + count, accepted, rejected + count)
     return counts
 
 
