@@ -96,9 +96,7 @@ def edit(
 
 @analytics.command()
 def enable(context: typer.Context, site: Site = sites.OWN) -> None:
-    """Start measuring HyperSDI itself and learning from what people read, or resume another
-    site.
-    """
+    """Start measuring HyperSDI itself, or resume another site."""
     enabled = sites.set_collecting(installed(context), site, on=True)
     say(f"Collecting is on for {enabled.name!r}.")
 

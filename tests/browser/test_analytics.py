@@ -111,7 +111,7 @@ def test_an_embedded_script_counts_views_unless_the_browser_declines(
     assert len(page.context.cookies()) == (0 if declines else 2)
 
 
-def test_reading_teaches_only_once_somebody_is_there(home, web, page):
+def test_reading_counts_only_once_somebody_is_there(home, web, page):
     home.run("analytics", "enable")
     home.run("subscribe", READER, "solar", "--name", "sun")
     home.ingest(("Solar roofs", "Panels spread"))
@@ -125,7 +125,7 @@ def test_reading_teaches_only_once_somebody_is_there(home, web, page):
     page.mouse.click(5, 300)
     with page.expect_response("**/reading"):
         page.clock.run_for(2000)
-    assert home.terms("sun")["panels"] > 0
+    assert home.json("analytics", "report", "hypersdi")["documents_read"] == 1
     pages = eventually(lambda: home.json("analytics", "report", "hypersdi")["pages"])
     assert [row["page"] for row in pages] == ["/documents/:document"]
 
@@ -148,4 +148,4 @@ def test_an_original_counts_as_read_when_its_reader_stays_away(home, web, shop, 
     page.clock.set_fixed_time("2030-01-01T10:02:00")
     with page.expect_response("**/reading"):
         page.go_back()
-    assert home.terms("sun")["panels"] > 0
+    assert home.json("analytics", "report", "hypersdi")["documents_read"] == 1

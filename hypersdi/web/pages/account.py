@@ -56,7 +56,7 @@ def revoke_token(context: Context, token_id: Id) -> Response:
 def choose_observation(context: Context) -> Response:
     observed = bool(context.field("observed"))
     reading.choose_observation(context.installation, context.user, observed=observed)
-    notice = "Your orders learn from what you read." if observed else "What you read is forgotten."
+    notice = "What you read is counted." if observed else "What you read is forgotten."
     return context.redirect("/settings", notice)
 
 
