@@ -1,8 +1,9 @@
 """Answers "why was this sent?", "why was this not?" and "what would this order bring?"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cache, partial
 from typing import NamedTuple
 
 from sqlmodel import Session, col, select
@@ -16,15 +17,16 @@ from hypersdi.collection.documents import (
 )
 from hypersdi.collection.source_names import source_names
 from hypersdi.collection.statistics import StoredStatistics, collection_filter
-from hypersdi.filter import Filter
 from hypersdi.learning.expansion.expand import expansions, with_expansion
 from hypersdi.learning.expansion.phrases import with_phrase
+from hypersdi.matching.briefing import bar_of, has_two_readings
+from hypersdi.matching.learned import READINGS, Reading
 from hypersdi.matching.profile import Profile
-from hypersdi.matching.scoring import Explanation
+from hypersdi.matching.scoring import Explanation, Scorer
 from hypersdi.orders.draft import Draft, OrderDraft
 from hypersdi.orders.examples import Examples
 from hypersdi.orders.orders import find_order, orders_of
-from hypersdi.orders.profiles import problem_of, profiles_of
+from hypersdi.orders.profiles import numbered_profile, problem_of, profiles_of
 from hypersdi.orders.resemblance import resembled
 from hypersdi.orders.samples import collection_phrases, searched_samples
 from hypersdi.store.installation import Installation
@@ -34,6 +36,7 @@ from hypersdi.store.tables.people import User
 from hypersdi.store.tables.sources import Source
 from hypersdi.store.transactions import read_transaction
 from hypersdi.text.tokenizer import Tokenizer
+from hypersdi.text.vector import Vector
 
 PREVIEW_DOCUMENTS = 20_000
 
@@ -55,6 +58,8 @@ class OrderExplanation:
 
 @dataclass(frozen=True, slots=True)
 class Preview:
+    profile: Profile
+    """As it would be in force."""
     examined: int
     threshold: float
     matches: list[tuple[StoredDocument, Explanation]]
@@ -64,6 +69,12 @@ class Preview:
     """How many of the matches an order that is saved now would catch up on."""
     phrases: list[str]
     """Neighbouring words of the query that the collection shows to belong together."""
+    other_reading: "Preview | None" = None
+    """What it would bring if it were read the other way, where that is a question."""
+
+    @property
+    def by_reading(self) -> dict[Reading, "Preview"]:
+        return {each.profile.reading: each for each in (self, self.other_reading) if each}
 
 
 class _Scored(NamedTuple):
@@ -110,6 +121,16 @@ def explain_orders(
     return explanations
 
 
+def bars(installation: Installation, matches: Iterable[StoredMatch]) -> dict[int, float | None]:
+    """Returns the present bar of each working order that made one of the matches, by its id."""
+    order_ids = {match.order_id for match in matches}
+    with read_transaction(installation) as session:
+        found = session.exec(select(StandingOrder).where(col(StandingOrder.id).in_(order_ids)))
+        return {
+            order.id: bar_of(numbered_profile(order)) for order in found if not problem_of(order)
+        }
+
+
 def _reasons_for_miss(
     order: StandingOrder, sighting: Sighting, today: Explanation
 ) -> tuple[str, ...]:
@@ -143,31 +164,39 @@ def preview(
     """
     tokenizer = installation.tokenizer
     with read_transaction(installation) as session:
-        profile = _as_if_saved(session, profile, order, tokenizer)
-        engine = collection_filter(session, [profile], tokenizer)
+        learned = _as_if_saved(session, profile, order, tokenizer)
+        others = [
+            _as_if_saved(session, replace(profile, chosen_reading=reading), order, tokenizer)
+            for reading in READINGS
+            if reading != learned.reading and has_two_readings(learned)
+        ]
         seen = latest_documents(session, limit)
-        ranked = _rank(session, engine, profile.name, seen)
-        threshold = engine.threshold(profile.name)
-        phrases = collection_phrases(session, profile, tokenizer)
-    matches = [scored for scored in ranked if scored.explanation.matches]
-    misses = [scored for scored in ranked if not scored.explanation.matches]
-    near_misses = [scored for scored in misses if scored.explanation.score > 0]
-    match_times = [scored.appeared_at for scored in matches]
+        rankings = _rank(session, [learned, *others], seen, tokenizer)
+        phrases = collection_phrases(session, learned, tokenizer)
     all_times = [_appeared_at(sighting, stored) for sighting, stored in seen]
     news_ids = {
         stored.id
         for sighting, stored in seen
         if sighting.is_news and sighting.seen_at >= now - NEWS_PERIOD
     }
-    return Preview(
-        recent=len(news_ids.intersection(scored.document.id for scored in matches)),
-        examined=len({stored.id for _, stored in seen}),
-        threshold=threshold,
-        phrases=[phrase for phrase in phrases if with_phrase(profile, phrase) != profile.written],
-        matches=[(scored.document, scored.explanation) for scored in matches],
-        near_misses=[(scored.document, scored.explanation) for scored in near_misses],
-        per_week=weekly_rate(match_times, all_times),
-    )
+
+    def read_as(in_force: Profile) -> Preview:
+        ranked = rankings[in_force.reading]
+        matches = [scored for scored in ranked if scored.explanation.matches]
+        misses = [scored for scored in ranked if not scored.explanation.matches]
+        near_misses = [scored for scored in misses if scored.explanation.score > 0]
+        return Preview(
+            profile=in_force,
+            recent=len(news_ids.intersection(scored.document.id for scored in matches)),
+            examined=len({stored.id for _, stored in seen}),
+            threshold=Scorer(in_force, tokenizer).threshold,
+            phrases=[each for each in phrases if with_phrase(profile, each) != profile.written],
+            matches=[(scored.document, scored.explanation) for scored in matches],
+            near_misses=[(scored.document, scored.explanation) for scored in near_misses],
+            per_week=weekly_rate([scored.appeared_at for scored in matches], all_times),
+        )
+
+    return replace(read_as(learned), other_reading=next(map(read_as, others), None))
 
 
 def _as_if_saved(
@@ -179,7 +208,7 @@ def _as_if_saved(
         draft = OrderDraft(session, order, tokenizer)
         draft.rewrite(profile)
     learned = draft.learned()
-    if draft.expansion is not None:
+    if draft.expansion is not None and draft.expansion.reading == learned.reading:
         return learned
     source_ids = session.exec(select(Source.id).where(col(Source.name).in_(profile.sources)))
     numbered = replace(learned, sources=dict.fromkeys(map(str, source_ids), 1.0))
@@ -190,19 +219,38 @@ def _as_if_saved(
 
 
 def _rank(
-    session: Session, engine: Filter, name: str, seen: Sequence[tuple[Sighting, StoredDocument]]
-) -> list[_Scored]:
-    """Scores each eligible document by its best sighting, and returns them best first."""
+    session: Session,
+    profiles: Sequence[Profile],
+    seen: Sequence[tuple[Sighting, StoredDocument]],
+    tokenizer: Tokenizer,
+) -> dict[Reading, list[_Scored]]:
+    """Ranks the eligible documents for each reading of a profile, by their best sightings.
+
+    Tokenising takes most of the time, so the readings share it.
+    """
+    engine = collection_filter(session, [], tokenizer)
+    scorers = {
+        profile.reading: cache(partial(Scorer, profile, encoder=engine.encoder))
+        for profile in profiles
+    }
     names = source_names(session, (sighting.source_id for sighting, _ in seen))
-    best: dict[int, _Scored] = {}
+    best: dict[Reading, dict[int, _Scored]] = {reading: {} for reading in scorers}
     for sighting, stored in seen:
-        explanation = engine.explain(name, as_document(stored, names[sighting.source_id]))
-        if not explanation.eligible:
-            continue
-        earlier = best.get(stored.id)
-        if not earlier or explanation.chance > earlier.explanation.chance:
-            best[stored.id] = _Scored(stored, explanation, _appeared_at(sighting, stored))
-    return sorted(best.values(), key=lambda scored: -scored.explanation.chance)
+        words = engine.words(as_document(stored, names[sighting.source_id]))
+        vector = Vector(words, engine.statistics)
+        for reading, scorer in scorers.items():
+            explanation = scorer(words.tokenizer).explain(vector)
+            if explanation.eligible:
+                scored = _Scored(stored, explanation, _appeared_at(sighting, stored))
+                earlier = best[reading].get(stored.id, scored)
+                best[reading][stored.id] = max(earlier, scored, key=_merit)
+    return {
+        reading: sorted(own.values(), key=_merit, reverse=True) for reading, own in best.items()
+    }
+
+
+def _merit(scored: _Scored) -> tuple[bool, float]:
+    return scored.explanation.matches, scored.explanation.chance
 
 
 def weekly_rate(matched: list[datetime], examined: list[datetime]) -> float:

@@ -42,8 +42,10 @@ class OrderNames:
             raise InputError(
                 f"{self._owner} already has this standing order, named {self._by_query[query]!r}"
             )
-        is_strategy = profile.pasted or len(query) > _STRATEGY_LENGTH
-        name = name or self._unused(_stem_of(_first_terms(profile) if is_strategy else query))
+        # A long sentence starts with "I am interested in", which names nothing.
+        longest = _NAME_LENGTH if profile.typed.is_prose else _STRATEGY_LENGTH
+        is_long = profile.pasted or len(query) > longest
+        name = name or self._unused(_stem_of(_first_terms(profile) if is_long else query))
         self.add(name, query)
         return name
 
@@ -58,7 +60,7 @@ class OrderNames:
 
 
 def _first_terms(profile: Profile) -> str:
-    """Lists what a strategy looks for first, which is its subject, without variant spellings."""
+    """Lists what a query looks for first, which is its topic, without variant spellings."""
     by_start: dict[str, str] = {}
     for term in profile.typed.terms:
         words = " ".join(_SYNTAX_IN_TERM.sub(" ", term).replace(",", " ").replace("~", "").split())

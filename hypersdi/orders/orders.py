@@ -11,6 +11,7 @@ from hypersdi.collection.documents import latest_sighting
 from hypersdi.collection.source_names import removed_source_names
 from hypersdi.errors import NotFoundError
 from hypersdi.filter import Filter
+from hypersdi.matching.briefing import bar_of
 from hypersdi.matching.profile import Profile
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.names import OrderNames
@@ -132,7 +133,7 @@ def order_for(session: Session, actor: User, order_id: int) -> StandingOrder:
 def describe_orders(
     session: Session, orders: Sequence[StandingOrder], tokenizer: Tokenizer
 ) -> list[dict[str, Any]]:
-    """Describes each order. One that has a `problem` has no `current_threshold`."""
+    """Describes each order. One that has a `problem` has no `bar` or `current_threshold`."""
     removed = removed_source_names(session)
     described = []
     for order, learned in zip(orders, profiles_of(session, orders), strict=True):
@@ -142,6 +143,7 @@ def describe_orders(
         )
         state = {
             "reading": learned.reading,
+            "bar": None if problem else bar_of(learned),
             "current_threshold": threshold,
             "schedule": order.schedule,
             "problem": problem,

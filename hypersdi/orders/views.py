@@ -99,6 +99,15 @@ def learned_profile(installation: Installation, order: StandingOrder) -> Profile
         return profile_of(session, order)
 
 
+def kind_of(learned: Profile, term: str) -> str:
+    """Says where a term comes from: pinned, typed, expansion or ratings."""
+    if term in learned.pinned:
+        return "pinned"
+    if term in learned.own_terms:
+        return "typed"
+    return "expansion" if term in learned.expansion.terms else "ratings"
+
+
 def has_changed_topic(installation: Installation, before: Profile, order: StandingOrder) -> bool:
     """Says whether an order has been rewritten in other words, and keeps its former ratings."""
     tokenizer = installation.tokenizer

@@ -65,3 +65,50 @@ def test_typing_is_not_lost_without_a_question(web, inbox):
     inbox.get_by_role("button", name="Pin solar").click()
     assert "not saved" in questions[0]
     expect(inbox.get_by_label("Look for")).to_have_value("+solar roofs")
+
+
+def test_a_rating_is_sent_once_the_server_is_back(home, inbox):
+    inbox.clock.install()
+    inbox.route("**/rating?*", lambda route: route.abort("connectionrefused"))
+    inbox.get_by_role("button", name="Accept").click()
+    assert "cannot be reached" in inbox.get_by_role("alert").text_content()
+    inbox.unroute("**/rating?*")
+    inbox.clock.run_for(10_000)
+    inbox.get_by_role("button", name="Undo").wait_for(timeout=20_000)
+    assert verdicts(home) == ["accepted"]
+
+
+def test_typing_outlasts_following_a_link(web, inbox):
+    def accept(dialog):
+        questions.append(dialog.type)
+        dialog.accept()
+
+    questions = []
+    inbox.on("dialog", accept)
+    inbox.goto(f"{web.url}/orders/1")
+    query = inbox.get_by_label("Look for")
+    query.click()
+    query.fill("+solar roofs")
+    inbox.get_by_role("link", name="Orders").click()
+    inbox.get_by_role("link", name="Edit").click()
+    expect(query).to_have_value("+solar roofs")
+    assert questions == ["beforeunload"]
+    inbox.get_by_role("button", name="Discard it").click()
+    expect(query).to_have_value("+solar")
+
+
+def test_typing_outlasts_an_ended_session_until_it_is_saved(home, web, inbox):
+    inbox.goto(f"{web.url}/orders/new")
+    query = inbox.get_by_label("Look for")
+    query.fill("tidal mills")
+    inbox.context.clear_cookies()
+    inbox.get_by_role("button", name="Place order").click()
+    expect(inbox.locator("[name=next]")).to_have_value("/orders/new")
+    sign_in(home, inbox)
+    inbox.goto(f"{web.url}/orders/new")
+    expect(query).to_have_value("tidal mills")
+    inbox.get_by_role("button", name="Place order").click()
+    expect(inbox.get_by_role("status")).to_contain_text("placed")
+    inbox.wait_for_load_state()
+    inbox.goto(f"{web.url}/orders/new")
+    expect(query).to_have_value("")

@@ -56,6 +56,7 @@ def test_the_server_learns_exactly_as_the_library_does(home):
     engine.judge("energy", documents[number - 1], relevant=True)
     expected = json.loads(json.dumps(asdict(engine.profile("energy"))))
     assert home.json("profile", "show", READER, "energy") == expected | {
+        "bar": pytest.approx(1 / 3),
         "id": 1,
         "reading": "any",
         "schedule": None,

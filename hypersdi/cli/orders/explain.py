@@ -6,15 +6,19 @@ import typer
 
 from hypersdi.accounts.lookup import user_named
 from hypersdi.cli.context import AsJson, Email, installed, now
-from hypersdi.cli.orders.options import Measure, Sources, Threshold, order_change
+from hypersdi.cli.orders.forecast import forecast
+from hypersdi.cli.orders.options import Measure, Reading, Sources, Threshold, order_change
 from hypersdi.cli.output import Row, print_json, print_table, remark, say
 from hypersdi.cli.query import Query, Syntax, print_briefing, read_query
 from hypersdi.collection.documents import shown_title
 from hypersdi.learning.expansion.phrases import with_phrase
+from hypersdi.matching.briefing import bar_of
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Explanation
 from hypersdi.orders import explanations
+from hypersdi.orders.floods import room_of
 from hypersdi.orders.inbox import shown_terms
+from hypersdi.orders.narrowing import previewed_load
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import StoredMatch
 from hypersdi.wording import counted, percent
@@ -29,8 +33,8 @@ def explain(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Shows what each term contributed to the score, and which condition or threshold was
-    missed.
+    """Shows the chance that it is wanted and the order's bar, what each term contributed, and
+    which condition was missed.
     """
     installation = installed(context)
     user = user_named(installation, email)
@@ -46,7 +50,7 @@ def explain(
         if match and match.is_found:
             outcome = "delivered it: the database ran the search and found it"
         elif match:
-            outcome = f"matched it: {_figures(match)}"
+            outcome = f"matched it: {_figures(match, explanation.today)}"
         else:
             outcome = f"did not match it: {'; '.join(explanation.reasons)}"
         say(f"\n{order!r} {outcome}.")
@@ -62,6 +66,7 @@ def preview(
     context: typer.Context,
     query: Query,
     syntax: Syntax = None,
+    reading: Reading = None,
     measure: Measure = None,
     threshold: Threshold = None,
     sources: Sources = None,
@@ -72,10 +77,11 @@ def preview(
 ) -> None:
     """Shows its matches, its near misses and how many items a week to expect. Stores nothing."""
     installation = installed(context)
-    change = order_change(installation, measure, threshold, sources)
+    change = order_change(installation, reading, measure, threshold, sources)
     profile = change.applied_to(Profile.from_query("preview", read_query(query), syntax=syntax))
     print_briefing(profile)
     found = explanations.preview(installation, profile, now=now())
+    load = previewed_load(profile, found, room_of(installation.settings))
     matches = [_document_row(*scored) for scored in found.matches[:limit]]
     near_misses = [_document_row(*scored) for scored in found.near_misses[:limit]]
     if as_json:
@@ -83,7 +89,13 @@ def preview(
             "examined": found.examined,
             "matched": len(found.matches),
             "threshold": found.threshold,
+            "bar": bar_of(found.profile),
+            "reading": found.profile.reading,
             "per_week": round(found.per_week, 1),
+            "per_week_by_reading": {
+                name: round(each.per_week, 1) for name, each in found.by_reading.items()
+            },
+            "flood": load.warning or None,
             "matches": matches,
             "near_misses": near_misses,
         }
@@ -91,17 +103,26 @@ def preview(
         return
     examined = counted(found.examined, "document")
     say(f"{len(found.matches):,} of {examined} would be delivered.")
-    say(f"Expect about {counted(round(found.per_week), 'item')} a week.")
+    for line in forecast(found):
+        say(line)
+    if load.is_flood:
+        say(f"{load.warning} The editor and subscribe offer a way to narrow it.")
     for phrase in found.phrases:
         say(f"In the collection, {phrase} is a phrase. To look only for that, write:")
         say(f"  {with_phrase(profile, phrase)}")
     _print_documents("Matches", matches)
-    _print_documents("Near misses", near_misses)
+    _print_documents("Near misses, which would not be delivered", near_misses)
 
 
-def _figures(match: StoredMatch) -> str:
-    scored = f"score {match.score:.3f}, threshold {match.threshold:.3f}"
-    return f"{percent(match.chance)} likely to be wanted, {scored}"
+def _figures(match: StoredMatch, today: Explanation) -> str:
+    """A match keeps no bar, so the order's present one is given."""
+    chance = f"{percent(match.chance)} likely to be wanted"
+    if today.bar is not None:
+        since = "has since risen to" if match.chance < today.bar else "is"
+        return f"{chance}, and the order's bar {since} {percent(today.bar)}"
+    if match.threshold != today.threshold:
+        return chance
+    return f"{chance}, score {match.score:.3f}, threshold {match.threshold:.3f}"
 
 
 def _print_terms(terms: dict[str, float], score: float) -> None:
@@ -127,6 +148,7 @@ def _order_row(order: str, explanation: explanations.OrderExplanation) -> Row:
         "found_by_database": bool(explanation.matched and explanation.matched.is_found),
         "reasons": explanation.reasons,
         "chance": scored.chance,
+        "bar": explanation.today.bar,
         "by_meaning": scored.is_by_meaning,
         "resembles": [accepted.id for accepted in explanation.resembles],
         "score": scored.score,

@@ -6,12 +6,19 @@ from typing import Annotated
 import typer
 
 from hypersdi.errors import InputError
-from hypersdi.matching.profile import parse_number, parse_threshold
+from hypersdi.matching.profile import parse_number, parse_reading, parse_threshold
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.source_weights import resolve_sources
 from hypersdi.sources.asking import resolve_choices
 from hypersdi.store.installation import Installation
 
+Reading = Annotated[
+    str | None,
+    typer.Option(
+        help="How an automatic order's words combine: any of them, or all together. "
+        "With auto, the query's form and the ratings decide."
+    ),
+]
 Measure = Annotated[str | None, typer.Option(help="cosine (the default), dice or jaccard.")]
 Threshold = Annotated[
     str | None, typer.Option(help="auto, or a score from 0 to 1. With 0, every hit is sent.")
@@ -36,11 +43,13 @@ _WEIGHTED = re.compile(r"(.+?)\s*=\s*(-?[\d.,]+)")
 
 def order_change(
     installation: Installation,
+    reading: str | None,
     measure: str | None,
     threshold: str | None,
     sources: list[str] | None,
 ) -> OrderChange:
     return OrderChange(
+        reading=None if reading is None else parse_reading(reading) or "auto",
         measure=measure,
         threshold=parse_threshold(threshold) if threshold else None,
         sources=resolve_sources(installation, map(_weighted, sources)) if sources else None,

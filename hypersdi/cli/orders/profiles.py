@@ -13,6 +13,7 @@ from hypersdi.cli.context import AsJson, Email, OrderName, installed, now, read_
 from hypersdi.cli.orders.options import (
     Ask,
     Measure,
+    Reading,
     Sources,
     StopAsking,
     Threshold,
@@ -22,12 +23,13 @@ from hypersdi.cli.orders.options import (
 from hypersdi.cli.orders.subscribe import (
     Name,
     read_examples,
+    report_outlook,
     report_placed,
     report_reach,
     warn_of_surplus,
 )
-from hypersdi.cli.output import print_json, print_rows, print_table, say
-from hypersdi.cli.query import Syntax, print_briefing, read_query
+from hypersdi.cli.output import print_json, print_rows, print_table, remark, say
+from hypersdi.cli.query import Syntax, read_query
 from hypersdi.collection.documents import shown_title
 from hypersdi.errors import ProfileError
 from hypersdi.ingest.catch_up import catch_up
@@ -41,7 +43,7 @@ from hypersdi.orders.starters import starters
 from hypersdi.sources import asking
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.orders import StandingOrder
-from hypersdi.wording import shortened
+from hypersdi.wording import percent, shortened
 
 profile = typer.Typer()
 
@@ -89,12 +91,10 @@ def show(context: typer.Context, email: Email, name: OrderName, as_json: AsJson 
         say(f"Nothing comes from these removed sources: {', '.join(described['removed_sources'])}.")
     if described["problem"]:
         say(_set_aside(described["problem"]))
-        threshold = str(learned.threshold)
-    elif learned.threshold == "auto":
-        threshold = f"auto, now {described['current_threshold']:.3f}"
-    else:
-        threshold = f"{learned.threshold:g}"
-    say(f"{learned.name}: {learned.query}\nScored by {learned.measure}. Threshold: {threshold}.")
+    say(f"{learned.name}: {learned.query}")
+    told = briefing(learned)
+    for line in filter(None, (told.words, told.reading, _rule(learned, described["bar"]))):
+        say(line)
     if any(reach := asking.reach_of(installation, learned)):
         say(str(reach))
     _print_pasted(learned)
@@ -110,6 +110,7 @@ def edit(
     query: Annotated[str | None, typer.Option(help="A new query, or - for standard input.")] = None,
     syntax: Syntax = None,
     rename: Annotated[str | None, typer.Option(help="A new name.")] = None,
+    reading: Reading = None,
     measure: Measure = None,
     threshold: Threshold = None,
     sources: Sources = None,
@@ -121,11 +122,12 @@ def edit(
     all_sources: Annotated[
         bool, typer.Option("--all-sources", help="Read every source again.")
     ] = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Change an order. What its verdicts taught is kept."""
+    """Change an order. What its ratings taught is kept."""
     installation = installed(context)
     order = order_named(installation, email, name)
-    change = order_change(installation, measure, threshold, sources)
+    change = order_change(installation, reading, measure, threshold, sources)
     change = replace(
         change, name=rename, query=query and read_query(query), syntax=syntax, generosity=generosity
     )
@@ -134,13 +136,17 @@ def edit(
         change = replace(change, sources={})
     before = views.written_profile(installation, order)
     edited = editing.edit(installation, order.id, change)
-    _report_changed(installation, edited)
+    if as_json:
+        catch_up(installation, now())
+        print_json(asking.describe(installation, edited))
+    else:
+        _report_changed(installation, edited)
     if views.has_changed_topic(installation, before, edited):
         command = shlex.join(["hypersdi", "profile", "reset", email, edited.name])
-        say("The new query shares no words with the old one, but the order still looks for")
-        say(f"what its ratings taught. To forget those, run: {command}")
-    if query or syntax:
-        print_briefing(views.written_profile(installation, edited))
+        remark("The new query shares no words with the old one, but the order still looks for")
+        remark(f"what its ratings taught. To forget those, run: {command}")
+    if query or syntax or reading:
+        report_outlook(installation, email, edited)
     if query or syntax or sources or all_sources or change.ask:
         report_reach(installation, email, edited)
 
@@ -198,7 +204,7 @@ def list_starters(
 
 @profile.command()
 def reset(context: typer.Context, email: Email, name: OrderName) -> None:
-    """Forget what verdicts and examples have taught an order."""
+    """Forget what ratings and examples have taught an order."""
     installation = installed(context)
     order = order_named(installation, email, name)
     editing.reset(installation, order.id)
@@ -258,6 +264,13 @@ def _read(file: Path) -> Profile:
         raise ProfileError(f"{file}: {error}") from None
 
 
+def _rule(learned: Profile, bar: float | None) -> str:
+    if bar is None:
+        threshold = "auto" if learned.threshold == "auto" else f"{learned.threshold:g}"
+        return f"Scored by {learned.measure}. Threshold: {threshold}."
+    return f"Threshold: auto. Its bar is a {percent(bar)} chance that an item is wanted."
+
+
 def _print_pasted(learned: Profile) -> None:
     if learned.pasted:
         told = briefing(learned)
@@ -275,10 +288,9 @@ def _print_sources(learned: Profile) -> None:
 
 
 def _print_terms(learned: Profile) -> None:
-    kinds = dict.fromkeys(learned.typed.terms, "typed") | dict.fromkeys(learned.pinned, "pinned")
     heaviest_first = sorted(learned.terms.items(), key=lambda item: -item[1])
     rows = [
-        {"weight": float(weight), "kind": kinds.get(term, "learned"), "term": term}
+        {"weight": float(weight), "kind": views.kind_of(learned, term), "term": term}
         for term, weight in heaviest_first
     ]
     print_table(rows, ("weight", "kind", "term"))

@@ -10,9 +10,11 @@ import typer
 
 from hypersdi.accounts.lookup import user_named
 from hypersdi.cli.context import AsJson, Email, installed, now
+from hypersdi.cli.orders.forecast import flood_advice, forecast
 from hypersdi.cli.orders.options import (
     Ask,
     Measure,
+    Reading,
     Sources,
     Threshold,
     database_choices,
@@ -23,6 +25,7 @@ from hypersdi.cli.query import Query, Syntax, print_briefing, read_query
 from hypersdi.document import Document
 from hypersdi.ingest.catch_up import catch_up
 from hypersdi.orders import editing, views
+from hypersdi.orders.outlook import outlook
 from hypersdi.orders.teaching import surplus_warning
 from hypersdi.sources import asking
 from hypersdi.store.installation import Installation
@@ -38,6 +41,7 @@ def subscribe(
     query: Query = "",
     syntax: Syntax = None,
     name: Name = None,
+    reading: Reading = None,
     measure: Measure = None,
     threshold: Threshold = None,
     sources: Sources = None,
@@ -52,7 +56,7 @@ def subscribe(
     """
     installation = installed(context)
     documents = read_examples(examples or [])
-    change = order_change(installation, measure, threshold, sources)
+    change = order_change(installation, reading, measure, threshold, sources)
     choices = database_choices(installation, ask)
     change = replace(change, name=name, query=read_query(query), syntax=syntax, ask=choices)
     order = editing.place(installation, email, change, now(), documents)
@@ -86,12 +90,26 @@ def report_placed(
     else:
         matches = counted(views.match_count(installation, order), "match", "matches")
         say(f"{user.name} has the standing order {order.name!r}, with {matches} so far.")
-    print_briefing(views.written_profile(installation, order))
+    report_outlook(installation, email, order)
     report_reach(installation, user.name, order)
     if user.unsubscribed_at:
         remark(
             f"They have unsubscribed, and get no digests until: hypersdi user resume {user.name}"
         )
+
+
+def report_outlook(installation: Installation, email: str, order: StandingOrder) -> None:
+    """Says what an order will do, and how much it will bring."""
+    print_briefing(views.learned_profile(installation, order))
+    if views.present_problem(installation, order.id):
+        return
+    owner = user_named(installation, email)
+    expected = outlook(
+        installation, owner, views.written_profile(installation, order), order, now()
+    )
+    if expected.preview.examined:
+        for line in chain(forecast(expected.preview), flood_advice(expected, email, order.name)):
+            remark(line)
 
 
 def report_reach(installation: Installation, owner: str, order: StandingOrder) -> None:

@@ -1,9 +1,12 @@
 """The API of standing orders, which it calls profiles."""
 
+from typing import Literal
+
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from hypersdi.accounts.lookup import acting_for
+from hypersdi.matching.learned import Reading
 from hypersdi.matching.profile import Threshold
 from hypersdi.orders import editing, views
 from hypersdi.orders.change import OrderChange
@@ -26,9 +29,17 @@ class Profile(BaseModel):
     pasted: str = Field(description="Another system's search as it was sent, or else empty.")
     lost: list[str] = Field(description="What its translation could not keep.")
     terms: dict[str, float] = Field(description="Typed and learned terms, with their weights.")
+    reading: Reading = Field(description="How its words combine now.")
+    chosen_reading: Reading | None = Field(description="Null if its form and ratings decide.")
     measure: str
     threshold: Threshold
-    current_threshold: float | None = Field(description="Null while there is a problem.")
+    bar: float | None = Field(
+        description="The chance from which it delivers. Null unless it is automatic and works."
+    )
+    current_threshold: float | None = Field(
+        description="If it is automatic, only what a usual document scores at the bar."
+        " Null while there is a problem."
+    )
     generosity: float
     sources: dict[str, float]
     removed_sources: list[str] = Field(description="Those of `sources` that are no longer read.")
@@ -45,6 +56,9 @@ class ProfileChange(Body):
     name: str | None = None
     query: str | None = None
     syntax: SyntaxName = None
+    reading: Literal["any", "together", "auto"] | None = Field(
+        None, description="How its words combine. With auto, its form and ratings decide."
+    )
     measure: str | None = None
     threshold: Threshold | None = None
     generosity: float | None = Field(None, description="Above 1 for more items, below 1 for fewer.")
@@ -87,7 +101,7 @@ def get_profile(context: Context, order_id: Id) -> object:
 
 @router.patch("/profiles/{order_id}", response_model=Profile)
 def change_profile(context: Context, order_id: Id, change: ProfileChange) -> object:
-    """What verdicts taught is kept."""
+    """What ratings taught is kept."""
     installation = context.installation
     order = permitted_order(installation, context.user, order_id)
     edited = editing.edit(installation, order.id, _order_change(installation, change))

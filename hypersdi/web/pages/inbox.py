@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Response
 from hypersdi.accounts.lookup import acting_for
 from hypersdi.delivery.channels.exports import ExportFormat, export_entries
 from hypersdi.delivery.digest.items import digest_item
+from hypersdi.orders.explanations import bars
 from hypersdi.orders.inbox_view import (
     InboxView,
     Show,
@@ -62,6 +63,7 @@ def show_inbox(
         view=view,
         items=[digest_item(entry, context.settings, tokenizer) for entry in entries],
         resemblances=resemblances(installation, matches),
+        bars=bars(installation, matches),
         total=total,
         count=count,
         since=since,

@@ -3,13 +3,16 @@
 import math
 
 from hypersdi.errors import InputError
-from hypersdi.matching.profile import Profile, Threshold, parse_number
+from hypersdi.matching.briefing import READING_LABELS
+from hypersdi.matching.profile import Profile, Threshold, parse_number, parse_reading
 from hypersdi.orders.change import OrderChange
-from hypersdi.query.syntaxes.registry import OWN_SYNTAX, SYNTAXES
+from hypersdi.query.syntaxes.registry import OWN_SYNTAX, SYNTAXES, syntax_of
 from hypersdi.sources.asking import resolve_choices
 from hypersdi.web.context import RequestContext
 
-_MAX_STEPS = 5
+_MOST_STEPS = 5
+# Narrowing a flood can go far below the slider's usual end.
+_LEAST_STEPS = -50
 _ANSWERS = {"yes": True, "no": False}
 
 
@@ -20,19 +23,23 @@ def read_order_form(context: RequestContext, before: Profile | None) -> OrderCha
     needs_query = not before or before.query
     if needs_query and not query:
         raise InputError("type some words to look for")
-    generosity = _generosity(context)
     before = before or Profile(name="new", query="")
-    threshold = _threshold(context, OrderChange(query=query, syntax=syntax).applied_to(before))
-    names = list(map(str, context.form.getlist("source")))
+    generosity = _generosity(context, before)
+    names = map(str, context.form.getlist("source"))
+    sources = {name: _source_weight(context, name) for name in names}
+    search = OrderChange(query=query, syntax=syntax, sources=sources)
+    threshold = _threshold(context, search.applied_to(before))
+    reading = context.field("reading")
     _refuse_moot_fields(context, before, threshold)
     return OrderChange(
         name=context.field("name").strip(),
         query=query,
         syntax=syntax,
+        reading=(parse_reading(reading) or "auto") if reading else None,
         measure=context.field("measure"),
         threshold=threshold,
         generosity=generosity,
-        sources={name: _source_weight(context, name) for name in names},
+        sources=sources,
         ask=_changed_choices(context, before),
     )
 
@@ -54,7 +61,7 @@ def _refuse_moot_fields(context: RequestContext, before: Profile, threshold: Thr
     if score and not is_fixed and parse_number(score, "the fixed score") != before.threshold:
         raise InputError("to use the fixed score, set Threshold to Fixed; or else empty that field")
     if threshold != "auto" and not math.isclose(
-        _generosity(context), before.generosity, rel_tol=0.02
+        _generosity(context, before), before.generosity, rel_tol=0.02
     ):
         raise InputError(
             "the slider moves only an automatic threshold; choose that, or move it back"
@@ -68,11 +75,12 @@ def _refuse_moot_fields(context: RequestContext, before: Profile, threshold: Thr
             )
 
 
-def _generosity(context: RequestContext) -> float:
+def _generosity(context: RequestContext, before: Profile) -> float:
     """Reads the slider, whose steps are powers of two."""
     steps = parse_number(context.field("amount") or "0", "the amount")
-    steps = min(max(steps, -_MAX_STEPS), _MAX_STEPS)
-    return round(2**steps, 3)
+    if math.isclose(steps, math.log2(before.generosity), abs_tol=1e-9):
+        return before.generosity
+    return float(f"{2 ** min(max(steps, _LEAST_STEPS), _MOST_STEPS):.7g}")
 
 
 def _source_weight(context: RequestContext, name: str) -> float:
@@ -95,7 +103,27 @@ def syntax_choices() -> list[tuple[str, str]]:
     return list(({"": "Detect the syntax", OWN_SYNTAX: "HyperSDI"} | others).items())
 
 
-def mode_of(profile: Profile) -> str:
+def syntax_choice(profile: Profile) -> str:
+    """A syntax that can be detected is left to be, since the text may be replaced."""
+    return profile.syntax if profile.pasted and syntax_of(profile.pasted) != profile.syntax else ""
+
+
+def reading_choices() -> list[tuple[str, str]]:
+    return [("auto", "As suits the query and the ratings"), *READING_LABELS.items()]
+
+
+def amount_fields(profile: Profile) -> dict[str, str | float]:
+    """Returns the values of the fields that say how much a profile sends."""
+    mode = _mode_of(profile)
+    return {
+        "reading": profile.chosen_reading or "auto",
+        "mode": mode,
+        "threshold": profile.threshold if mode == "fixed" else "",
+        "amount": math.log2(profile.generosity),
+    }
+
+
+def _mode_of(profile: Profile) -> str:
     """Returns the form's choice that stands for a profile's threshold."""
     usual = 0 if profile.typed.strict else "auto"
     if profile.threshold == usual:

@@ -1,6 +1,5 @@
 """Standing orders and their editor. An administrator names someone else as `user`."""
 
-import math
 from pathlib import PurePath
 
 from fastapi import APIRouter, Response
@@ -12,13 +11,14 @@ from hypersdi.formats.omissions import omissions_warning
 from hypersdi.ingest.catch_up import catch_up_batch
 from hypersdi.learning.example import ACCEPTED, REJECTED
 from hypersdi.learning.expansion.phrases import with_phrase
-from hypersdi.matching.briefing import briefing
+from hypersdi.matching.briefing import READING_LABELS, bar_of, briefing
 from hypersdi.matching.profile import Profile, parse_number
 from hypersdi.matching.profile_file import read_profile, write_profile
-from hypersdi.orders import editing, explanations, views
+from hypersdi.orders import editing, views
 from hypersdi.orders.change import OrderChange
 from hypersdi.orders.lookup import permitted_order
 from hypersdi.orders.notices import dismiss_notices, notices_of
+from hypersdi.orders.outlook import outlook
 from hypersdi.orders.ratings import store_ratings
 from hypersdi.orders.source_weights import source_choices
 from hypersdi.orders.starters import starters
@@ -27,13 +27,17 @@ from hypersdi.sources import asking
 from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.web.access import MemberRoute
 from hypersdi.web.context import Context, Id, OptionalId, RequestContext, download
-from hypersdi.web.pages.order_form import mode_of, read_order_form, syntax_choices
+from hypersdi.web.pages.order_form import (
+    amount_fields,
+    read_order_form,
+    reading_choices,
+    syntax_choice,
+    syntax_choices,
+)
 from hypersdi.wording import counted
 
 router = APIRouter(prefix="/orders", route_class=MemberRoute)
 
-# Few enough to follow someone's typing.
-_PREVIEW_DOCUMENTS = 2000
 _RATINGS = {"accept": ACCEPTED, "reject": REJECTED}
 _BLANK = Profile(name="new", query="")
 
@@ -98,7 +102,7 @@ def import_order(context: Context, user: OptionalId = None) -> Response:
 
 
 @router.post("/preview")
-def preview(context: Context, order: OptionalId = None) -> Response:
+def preview(context: Context, order: OptionalId = None, user: OptionalId = None) -> Response:
     """Shows what the form would bring if saved. A half-typed query gets a hint, not an error."""
     installation = context.installation
     stored = permitted_order(installation, context.user, order) if order else None
@@ -107,15 +111,21 @@ def preview(context: Context, order: OptionalId = None) -> Response:
         profile = read_order_form(context, before).applied_to(before or _BLANK)
     except InputError as error:
         return context.page("preview.html", found=None, hint=str(error))
-    found = explanations.preview(installation, profile, _PREVIEW_DOCUMENTS, stored, now=context.now)
-    owner_id = stored.user_id if stored else context.user.id
+    owner = acting_for(installation, context.user, stored.user_id if stored else user)
+    found, load, narrowing = outlook(installation, owner, profile, stored, context.now)
     offers = {phrase: with_phrase(profile, phrase) for phrase in found.phrases}
     return context.page(
         "preview.html",
         found=found,
-        told=briefing(profile),
+        told=briefing(found.profile),
+        bar=bar_of(found.profile),
+        readings=READING_LABELS,
         reach=asking.reach_of(installation, profile),
-        owner_id=owner_id,
+        owner_id=owner.id,
+        is_stored=bool(stored),
+        load=load,
+        narrowing=narrowing,
+        narrower=narrowing and amount_fields(narrowing.change.applied_to(profile)),
         offers=offers,
     )
 
@@ -129,7 +139,9 @@ def show_editor(context: Context, order_id: Id, offer_to_forget: bool = False) -
         owner=details.owner,
         order=order,
         editor=_editor(context, details.origin),
+        told=briefing(details.learned),
         learned=details.learned,
+        kinds={term: views.kind_of(details.learned, term) for term in details.learned.terms},
         feed=feed_address(context.app.links.base, order),
         weeks=details.weeks,
         problem=details.problem,
@@ -225,14 +237,13 @@ def _order_to_change(context: RequestContext, order_id: int) -> StandingOrder:
 
 def _editor(context: RequestContext, origin: Profile) -> dict[str, object]:
     names = [*source_choices(context.installation), *origin.sources]
-    steps = round(math.log2(origin.generosity), 2)
     return {
         "origin": origin,
         "sources": list(dict.fromkeys(names)),
-        "mode": mode_of(origin),
-        "amount": steps,
+        **amount_fields(origin),
         "syntaxes": syntax_choices(),
-        "told": briefing(origin),
+        "syntax": syntax_choice(origin),
+        "readings": reading_choices(),
         "databases": asking.database_names(context.installation),
         "reach": asking.reach_of(context.installation, origin),
     }

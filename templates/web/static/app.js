@@ -12,12 +12,21 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("form button")) event.preventDefault();
 });
 
-document.addEventListener("input", (event) => event.target.closest("form[method=post]")?.toggleAttribute("data-unsaved", true));
+const unsavedForms = () => [...document.querySelectorAll("form[data-unsaved]")];
+let isSubmitting = false;
+
+document.addEventListener("input", (event) => {
+  const form = event.target.closest("form[method=post]");
+  form?.toggleAttribute("data-unsaved", true);
+  if (form?.dataset.draft) keepDraft(form, event.target.name);
+});
 
 function mayLeave(form) {
-  const losesTyping = [...document.querySelectorAll("form[data-unsaved]")].some((other) => other !== form);
-  if (losesTyping && !confirm("What you changed elsewhere on this page is not saved. Go on and lose it?")) return false;
-  return !form.dataset.confirm || confirm(form.dataset.confirm);
+  const others = unsavedForms().filter((other) => other !== form);
+  if (others.length && !confirm("What you changed elsewhere on this page is not saved. Go on and lose it?")) return false;
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return false;
+  for (const other of others) dropDraft(other.dataset.draft);
+  return true;
 }
 
 document.addEventListener("submit", (event) => {
@@ -26,12 +35,83 @@ document.addEventListener("submit", (event) => {
     event.preventDefault();
     keepRating(form.action, event.submitter.value);
     sendRating(form.action, event.submitter.value);
-  } else if (!mayLeave(form)) {
+  } else if (mayLeave(form)) {
+    isSubmitting = true;
+    const page = location.pathname.slice(document.body.dataset.root.length) + location.search;
+    if (form.dataset.draft) sessionStorage.hypersdiSent = JSON.stringify({ draft: form.dataset.draft, page });
+  } else {
     event.preventDefault();
   }
 });
 
+addEventListener("beforeunload", (event) => {
+  if (!isSubmitting && document.body.dataset.csrf && unsavedForms().length) event.preventDefault();
+  isSubmitting = false;
+});
+
+// A draft holds the changed fields of a form until the server has taken them, so that they outlast a link or a session.
+const draftOf = (name) => JSON.parse(localStorage.getItem(`hypersdiDraft ${name}`) ?? "{}");
+const dropDraft = (name) => localStorage.removeItem(`hypersdiDraft ${name}`);
+
+function keepDraft(form, field) {
+  const draft = { ...draftOf(form.dataset.draft), [field]: new FormData(form).getAll(field) };
+  localStorage.setItem(`hypersdiDraft ${form.dataset.draft}`, JSON.stringify(draft));
+}
+
+// Says whether that changed the field, which is then shown.
+function fill(field, property, value) {
+  if (field[property] === value) return false;
+  if (field.type === "range") field.min = Math.min(field.min, value);
+  field[property] = value;
+  field.closest("details")?.toggleAttribute("open", true);
+  return true;
+}
+
+function restoreDraft(form) {
+  const draft = draftOf(form.dataset.draft);
+  let isRestored = false;
+  for (const field of form.elements) {
+    if (!Object.hasOwn(draft, field.name)) continue;
+    const [property, value] = field.type === "checkbox" ? ["checked", draft[field.name].includes(field.value)] : ["value", draft[field.name][0]];
+    if (fill(field, property, value)) isRestored = true;
+  }
+  if (!isRestored) return;
+  form.toggleAttribute("data-unsaved", true);
+  const discard = Object.assign(document.createElement("button"), { type: "button", className: "quiet", textContent: "Discard it" });
+  discard.addEventListener("click", () => {
+    dropDraft(form.dataset.draft);
+    form.removeAttribute("data-unsaved");
+    location.reload();
+  });
+  showBanner(form, "This is what you typed here last time. It is not saved yet. ", discard);
+}
+
+function showBanner(form, ...parts) {
+  const banner = Object.assign(document.createElement("p"), { className: "banner" });
+  banner.append(...parts);
+  form.prepend(banner);
+}
+
+// The page that answers a form shows whether it was taken.
+function settleSentDraft() {
+  const { draft, page } = JSON.parse(sessionStorage.hypersdiSent ?? "{}");
+  delete sessionStorage.hypersdiSent;
+  if (!draft) return;
+  const signIn = document.querySelector("form[action$='/sign-in']");
+  if (signIn) {
+    signIn.elements.next.value = page;
+    showBanner(signIn, "Your session has ended. What you typed is kept in this browser, for you to save once you have signed in.");
+  } else if (document.querySelector("main > [role=status]")) {
+    dropDraft(draft);
+  }
+}
+
+settleSentDraft();
+document.querySelectorAll("form[data-draft]").forEach(restoreDraft);
+
 // A rating waits in the browser until the server has it, so that it outlasts a lost connection or session.
+const RETRY_MILLISECONDS = 5000;
+let retry;
 const waitingRatings = () => JSON.parse(localStorage.hypersdiRatings ?? "{}");
 const ratingForm = (address) => [...document.querySelectorAll("form[data-verdict]")].find((form) => form.action === address);
 
@@ -42,7 +122,7 @@ function keepRating(address, rating) {
 async function sendRating(address, rating) {
   try {
     const buttons = await fetchFragment(address, { csrf: document.body.dataset.csrf, rating, fragment: "yes" });
-    keepRating(address, undefined);
+    if (waitingRatings()[address] === rating) keepRating(address, undefined);
     showRated(ratingForm(address), buttons);
   } catch ({ response }) {
     if (response?.redirected || response?.status === 403) {
@@ -53,13 +133,16 @@ async function sendRating(address, rating) {
       showUnsent(address, `Not saved. ${page.querySelector("[role=alert], main p")?.textContent ?? ""}`);
     } else {
       showUnsent(address, "Not saved yet, since the server cannot be reached. It is sent when it can be.");
+      // The browser says when it is online again, but not when the server is.
+      clearTimeout(retry);
+      retry = setTimeout(sendWaitingRatings, RETRY_MILLISECONDS);
     }
   }
 }
 
 function showUnsent(address, text) {
   const judging = ratingForm(address)?.parentNode;
-  if (!judging) return;
+  if (!judging || judging.querySelector("[role=alert]")?.textContent === text) return;
   judging.querySelector("[role=alert]")?.remove();
   judging.append(Object.assign(document.createElement("p"), { className: "banner problem", role: "alert", textContent: text }));
 }
@@ -78,7 +161,10 @@ function showRated(form, buttons) {
 
 async function sendWaitingRatings() {
   if (!document.body.dataset.csrf) return;
-  for (const [address, rating] of Object.entries(waitingRatings())) await sendRating(address, rating);
+  for (const address of Object.keys(waitingRatings())) {
+    const rating = waitingRatings()[address];
+    if (rating) await sendRating(address, rating);
+  }
 }
 
 addEventListener("online", sendWaitingRatings);
@@ -123,7 +209,8 @@ if (editor) {
       document.getElementById("preview-line").textContent = panel.querySelector("[data-line]")?.textContent ?? "";
     } catch (error) {
       if (error.name === "AbortError") return;
-      panel.textContent = "The preview could not be loaded.";
+      const isSignedOut = error.response?.redirected || error.response?.status === 403;
+      panel.textContent = isSignedOut ? "Your session has ended. Reload and sign in. What you typed is kept." : "The preview could not be loaded.";
     }
     panel.removeAttribute("aria-busy");
   };
@@ -135,10 +222,13 @@ if (editor) {
     timer = setTimeout(refresh, 350);
   });
   panel.addEventListener("click", (event) => {
-    const offered = event.target.dataset.query;
-    if (!offered) return;
-    editor.elements.query.value = offered;
-    editor.elements.query.dispatchEvent(new Event("input", { bubbles: true }));
+    const { fields, saves } = event.target.dataset;
+    if (!fields) return;
+    for (const [name, value] of Object.entries(JSON.parse(fields))) {
+      const field = editor.elements[name];
+      if (fill(field, "value", String(value))) field.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    if (saves !== undefined) editor.requestSubmit();
   });
   refresh();
 }
