@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from statistics import mean
@@ -36,7 +37,10 @@ class Figures(NamedTuple):
 
     @property
     def merit(self) -> float:
-        return self.t11su + self.f / 2 - abs(self.overstated) / 10
+        return self.t11su + self.f - abs(self.overstated) / 10
+
+    def __str__(self) -> str:
+        return f"T11SU {self.t11su:.3f}, F0.5 {self.f:.3f}, overstated {self.overstated:+.2f}"
 
 
 @cache
@@ -75,9 +79,9 @@ class Collection:
             encoder.meaning_of = cache(encoder.meaning_of)
         Filter(meaning_model=model).match_many(self._documents, observe=False)
 
-    def replay(self) -> dict[str, Figures]:
+    def replay(self, readers: Sequence[str] = tuple(RATED)) -> dict[str, Figures]:
         """Returns the figures of each reader. The protocol is that of filtering.py."""
-        readers = [reader for reader in RATED if reader != "lazy" or not self.is_narrow]
+        readers = [reader for reader in readers if reader != "lazy" or not self.is_narrow]
         engine = Filter(
             [
                 _profile(self._terse(text) if reader == "terse" else text, f"{reader} {label}")

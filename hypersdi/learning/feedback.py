@@ -70,28 +70,25 @@ class _Ratings:
 
     def _support(self, reading: Reading) -> float:
         """Returns how well a reading's prior alone explains the ratings, as a log likelihood."""
-        odds, from_typed, _ = self._before(_read_as(self._profile, reading))
-        expected = odds.prior.bias + from_typed
+        odds, from_prior, _ = self._before(_read_as(self._profile, reading))
+        expected = odds.prior.bias + from_prior
         likelihoods = self._wanted * expected - np.logaddexp(0, expected)
-        head_start = odds.prior.loyalty if reading == self._profile.reading else 0
-        return float(likelihoods @ (self._importance * self._recency)) + head_start
+        loyalty = odds.prior.loyalty if reading == self._profile.reading else 0
+        return float(likelihoods @ (self._importance * self._recency)) + loyalty
 
     def _before(self, profile: Profile) -> tuple[Odds, Numbers, Numbers]:
-        """Returns the evidence of each example's typed terms, and what earlier teaching adds."""
+        """Returns the evidence that the prior had for each example, and what earlier teaching adds."""
         odds = Odds(profile, self._terms)
         parts = np.array([*map(odds.parts, self._terms)]).reshape(-1, len(Sums._fields))
         shares = self._table.matrix[:, self._table.own_columns]
         sums = Sums(*(shares @ parts).T)._replace(coverage=(shares != 0) @ parts[:, -1])
-        return odds, evidence(odds.prior, sums, np.zeros(1)), ODDS_PER_SHARE * sums.taught
+        head_starts = [it.head_start * (it.reading == profile.reading) for it in self._examples]
+        return odds, evidence(odds.prior, sums, np.zeros(1)) + head_starts, ODDS_PER_SHARE * sums.taught
 
     def _taught(self, profile: Profile) -> Taught:
         """Fits Bayesian logistic regression around the prior, whose own weight is one feature."""
         table = self._table
-        odds, from_typed, from_earlier = self._before(profile)
-        head_starts = [
-            each.head_start * (each.reading == profile.reading) for each in self._examples
-        ]
-        from_prior = from_typed + head_starts
+        odds, from_prior, from_earlier = self._before(profile)
         expected = odds.bias + odds.weight * from_prior + from_earlier
 
         importance = self._importance
