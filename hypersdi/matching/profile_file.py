@@ -1,5 +1,6 @@
 """Profiles as TOML that people read and edit."""
 
+import re
 from collections.abc import Container, Mapping
 from dataclasses import asdict, fields, replace
 from difflib import get_close_matches
@@ -85,11 +86,7 @@ def read_profile(body: bytes, default_name: str) -> Profile:
     own = added(whole, {term: -part for term, part in parts.items()})
     return replace(
         typed,
-        weights={
-            term: weight
-            for term, weight in own.items()
-            if weight != typed.terms.get(term, 0 if term in parts else None)
-        },
+        weights=_beside_the_query(own, typed, parts),
         chosen_reading=parse_reading(_text(values, "reading") or "auto"),
         measure=_text(values, "measure").lower() or typed.measure,
         threshold=parse_threshold(str(values.get("threshold", typed.threshold))),
@@ -102,6 +99,21 @@ def read_profile(body: bytes, default_name: str) -> Profile:
         expansion=expansion,
         taught=taught,
     )
+
+
+def _beside_the_query(
+    own: Mapping[str, float], typed: Profile, learned: Container[str]
+) -> dict[str, float]:
+    """Leaves out the weights that the query gives, and terms that have only been learned."""
+    # In files that 0.2.0 exported, the small words of a sentence had the weight 1 too.
+    words = set(re.findall(r"\w+", typed.query.lower())) if typed.typed.is_prose else set()
+
+    def is_implied(term: str, weight: float) -> bool:
+        if term in typed.terms:
+            return weight == typed.terms[term]
+        return term in learned and (weight == 0 or (weight == 1 and term in words))
+
+    return {term: weight for term, weight in own.items() if not is_implied(term, weight)}
 
 
 def _choices(values: Mapping[str, Any]) -> dict[str, bool]:

@@ -87,3 +87,12 @@ def test_a_file_of_the_last_release_keeps_its_weights_and_where_they_came_from(h
     assert new.pop("expansion") == old.pop("subject")
     assert new == old
     assert home.json("profile", "show", READER, "order")["weights"] == {"grant": 2}
+
+
+def test_a_sentence_that_the_last_release_exported_loses_its_small_words(home):
+    old = {
+        "query": "I am interested in papers on the heat pump",
+        "terms": {"papers": 0.9, "heat": 1.3},
+        "taught": {"terms": {"papers": -0.1, "heat": 0.3}},
+    }
+    assert imported(home, old)["terms"] == {"papers": -0.1, "heat": 1.3}

@@ -132,7 +132,10 @@ def _apart(profile: _Profile) -> _Profile:
 
 def _added_up(profile: _Profile) -> _Profile:
     profile = dict(profile)
-    terms = dict.fromkeys(_prose_words(profile), 1.0) | _typed(profile) | profile.pop("weights")
+    words = _prose_words(profile)
+    plain = " ".join(words)
+    others = {term: weight for term, weight in _typed(profile).items() if term not in plain}
+    terms = dict.fromkeys(words, 1.0) | others | profile.pop("weights")
     for part in ("expansion", "taught"):
         for term, weight in profile.get(part, {}).get("terms", {}).items():
             terms[term] = round(terms.get(term, 0) + weight, 9)
