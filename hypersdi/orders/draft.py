@@ -11,6 +11,7 @@ from hypersdi.errors import ConflictError, InputError, StoreError, describe
 from hypersdi.filter import Filter
 from hypersdi.learning.example import remembered_by
 from hypersdi.learning.expansion.expand import with_expansion
+from hypersdi.learning.feedback import learn
 from hypersdi.matching.learned import Expansion
 from hypersdi.matching.profile import Profile
 from hypersdi.orders.examples import Examples
@@ -59,9 +60,8 @@ class Draft:
 
     def learned(self) -> Profile:
         """Returns the profile that the examples teach."""
-        engine = Filter(language=self._tokenizer)
-        engine.add(self._expanded(), self.examples.latest(remembered_by(self.origin)))
-        return engine.profile(self.origin.name)
+        examples = self.examples.latest(remembered_by(self.origin))
+        return learn(self._expanded(), examples, self._tokenizer)
 
     def _expanded(self) -> Profile:
         if self.expansion is None:

@@ -37,12 +37,15 @@ def assert_learned_alike(old, new):
     for term, weight in old["terms"].items():
         if abs(weight) > 0.02:
             assert new["terms"][term] * weight > 0, term
-    amounts = {"terms", "trust", "strictness", "current_threshold"}
+    amounts = {"terms", "subject", "taught", "trust", "strictness", "current_threshold"}
     assert_kept({key: value for key, value in old.items() if key not in amounts}, new)
     assert new["trust"] == pytest.approx(old["trust"], abs=0.01)
 
 
 def test_it_holds_the_same_and_learns_the_same_words(old, home):
+    # First, since this order learns again without what reading had taught it.
+    exported = home.run("profile", "export", READER, "sun")
+    assert_kept(as_now_named(tomllib.loads(old["exported"])), tomllib.loads(exported))
     for line, answer in old["answers"].items():
         if line.startswith("search"):
             # Each database scores a search in its own way.
@@ -60,6 +63,13 @@ def test_it_holds_the_same_and_learns_the_same_words(old, home):
             # The chance of being wanted now ranks them, in place of the score.
             by_document = itemgetter("document")
             assert_kept(sorted(answer, key=by_document), sorted(now, key=by_document), line)
+        elif line.startswith("explain"):
+            # Chances have been fitted anew, and an automatic threshold follows from them.
+            for before, after in zip(answer, now, strict=True):
+                before.pop("chance", None)
+                if after["bar"] is not None:
+                    del before["threshold"]
+            assert_kept(answer, now, line)
         elif line.startswith("profile list"):
             assert_kept(list(map(as_now_named, answer)), now, line)
         elif line.startswith("profile show"):
@@ -71,8 +81,6 @@ def test_it_holds_the_same_and_learns_the_same_words(old, home):
     assert link.keys() >= {"kind", "id", "title", "label"}
     assert link["title"] == "Wind farm"
     assert link["label"] == "Farms"
-    exported = home.run("profile", "export", READER, "sun")
-    assert_kept(as_now_named(tomllib.loads(old["exported"])), tomllib.loads(exported))
     assert home.run("parked", "export", old["answers"]["parked list"][0]["id"]).startswith("no h")
     for step, profile in zip(("accept", "undo"), old["relearned"], strict=True):
         home.run(step, READER, old["ids"]["Solar eclipse"])
