@@ -85,7 +85,9 @@ class Trials:
 
     def merits(self, constant: str, candidates: list[Values], names: list[str]) -> list[float]:
         """Rates each candidate by the readers and collections on which a constant bears."""
-        readers = tuple(each for each in RATED if bool(RATED[each]) == bool(TAUGHT.search(constant)))
+        readers = tuple(
+            each for each in RATED if bool(RATED[each]) == bool(TAUGHT.search(constant))
+        )
         if constant.startswith(("together.", "best_share")):
             names = [name for name in names if COLLECTIONS[name].is_narrow]
         elif constant.startswith(("any.", "sample_", "lone_")) and not TAUGHT.search(constant):

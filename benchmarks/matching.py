@@ -106,7 +106,9 @@ class ProfileMaker:
         }
         trust = {f"source {chance.randrange(200)}": chance.uniform(0.8, 1.2) for _ in range(5)}
         threshold = self.threshold or "auto"
-        return partial(Profile, name=name, query="", terms=terms, threshold=threshold, trust=trust)
+        return partial(
+            Profile, name=name, query="", weights=terms, threshold=threshold, trust=trust
+        )
 
     def _terms(self, count: int, chance: random.Random) -> list[str]:
         words, phrases = chance.choice(self._pools)

@@ -77,13 +77,17 @@ class _Ratings:
         return float(likelihoods @ (self._importance * self._recency)) + loyalty
 
     def _before(self, profile: Profile) -> tuple[Odds, Numbers, Numbers]:
-        """Returns the evidence that the prior had for each example, and what earlier teaching adds."""
+        """Returns the prior's evidence for each example, and what earlier teaching adds."""
         odds = Odds(profile, self._terms)
         parts = np.array([*map(odds.parts, self._terms)]).reshape(-1, len(Sums._fields))
         shares = self._table.matrix[:, self._table.own_columns]
         sums = Sums(*(shares @ parts).T)._replace(coverage=(shares != 0) @ parts[:, -1])
         head_starts = [it.head_start * (it.reading == profile.reading) for it in self._examples]
-        return odds, evidence(odds.prior, sums, np.zeros(1)) + head_starts, ODDS_PER_SHARE * sums.taught
+        return (
+            odds,
+            evidence(odds.prior, sums, np.zeros(1)) + head_starts,
+            ODDS_PER_SHARE * sums.taught,
+        )
 
     def _taught(self, profile: Profile) -> Taught:
         """Fits Bayesian logistic regression around the prior, whose own weight is one feature."""

@@ -64,7 +64,7 @@ class Profile:
 
     def __post_init__(self) -> None:
         terms = reduce(added, (self.expansion.terms, self.taught.terms), self.own_terms)
-        object.__setattr__(self, "terms", terms)
+        object.__setattr__(self, "terms", dict(terms))
         if self.chosen_reading not in (None, *READINGS):
             raise ProfileError(f"the reading is any or together, not {self.chosen_reading!r}")
         if not is_name(self.name, MAX_NAME):

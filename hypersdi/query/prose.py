@@ -16,6 +16,7 @@ _SMALL_WORDS = frozenset(
     een het naar voor dla oraz przez""".split()
 )
 _CAPITAL_SMALL_WORDS = re.compile(r"\b(?:OF|THE|FOR|WITH|IN|ON|TO|BY)\b")
+_WORD = re.compile(r"\w+")
 _BOOLEAN = re.compile(r"\b(?:AND|OR)\b")
 _QUOTE = '"“”„«»＂'
 _PHRASE = rf"[{_QUOTE}][^{_QUOTE}]*[{_QUOTE}]\*?"
@@ -52,6 +53,9 @@ _REQUEST = re.compile(
 
 def is_prose(text: str) -> bool:
     """Says whether a text has four plain words, a small one among them, and no Boolean operator."""
+    # Most queries are short lists, and a server reads them all when it starts.
+    if _SMALL_WORDS.isdisjoint(_WORD.findall(text.lower())):
+        return False
     text = _in_usual_case(text)
     unquoted = re.sub(_PHRASE, " ", text)
     if _BOOLEAN.search(unquoted) or OPERATOR.search(unquoted):
@@ -93,7 +97,7 @@ def _has_word(part: re.Match[str]) -> bool:
 
 
 def _count_words(parts: list[re.Match[str]]) -> int:
-    return sum(len(re.findall(r"\w+", part[0])) for part in parts)
+    return sum(len(_WORD.findall(part[0])) for part in parts)
 
 
 def _in_place(parts: list[re.Match[str]], length: int) -> str:

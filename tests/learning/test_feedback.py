@@ -3,6 +3,7 @@ import random
 import pytest
 
 from hypersdi import Document, Filter, HyperSDIError, Profile
+from hypersdi.learning.example import REMEMBERED_IF_AUTOMATIC
 from hypersdi.learning.feedback import MAX_TERMS
 
 CAT = Document(
@@ -102,7 +103,7 @@ def test_the_profile_stays_short_and_keeps_its_typed_terms():
     for story in stories("car", 150, 0):
         engine.judge("order", story, relevant=False)
     assert len(terms(engine)) == MAX_TERMS
-    assert terms(engine)["jaguar"] > 0
+    assert "jaguar" in terms(engine)
     assert terms(engine)["ocelot"] == 1
 
 
@@ -160,7 +161,7 @@ def test_source_weights_adapt():
 
 
 def test_examples_alone_are_a_starting_point():
-    engine = Filter([Profile(name="order", query="", terms={})])
+    engine = Filter([Profile(name="order", query="")])
     for story in stories("cat", 4, 0):
         engine.judge("order", story, relevant=True)
     assert engine.match(
@@ -218,3 +219,30 @@ def test_contributions_add_up_to_the_score():
 def test_a_wrong_rating_is_refused(name, rating):
     with pytest.raises(HyperSDIError):
         jaguar().judge(name, CAT, **rating)
+
+
+def test_ratings_can_overrule_the_typed_words_of_a_strict_alert():
+    engine = jaguar("jaguar saloon^9 dealer^9", threshold=0)
+
+    def ranks_cats_first():
+        cats, cars = (
+            [engine.explain("order", story).chance for story in stories(topic, 20, "unseen")]
+            for topic in ("cat", "car")
+        )
+        return min(cats) > max(cars)
+
+    assert not ranks_cats_first()
+    teach(engine, "cat", "car", 30)
+    assert ranks_cats_first()
+    assert engine.profile("order").taught.prior_weight < 0.5
+
+
+def test_a_strict_alert_remembers_more_ratings_than_an_automatic_order():
+    def knows_cubs(**options):
+        engine = jaguar(**options)
+        engine.judge("order", CAT, relevant=True)
+        for number in range(REMEMBERED_IF_AUTOMATIC):
+            engine.judge("order", Document(id=str(number), title="", text="jaguar"), relevant=False)
+        return "cubs" in terms(engine)
+
+    assert (knows_cubs(threshold=0), knows_cubs()) == (True, False)

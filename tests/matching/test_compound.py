@@ -33,7 +33,8 @@ profiles = st.builds(
     names,
     st.tuples(terms, st.lists(clauses, max_size=4).map("".join)).map("".join),
     measure=st.sampled_from(list(MEASURES)),
-    threshold=st.sampled_from([None, 0, 0.2, 0.5]),
+    threshold=st.sampled_from([None, None, 0, 0.2, 0.5]),
+    reading=st.sampled_from([None, "together"]),
     sources=st.sampled_from([{}, {"wire": 1.0}, {"wire": 0.5, "blog": 2.0}]),
 )
 documents = st.builds(
@@ -95,7 +96,7 @@ def check_after_each(steps):
             engine.reset(profile.name)
         else:
             engine.judge(profile.name, document, relevant=action == "accept")
-        # An order may study its subject straight after a document is counted.
+        # An order may be expanded straight after a document is counted.
         engine.observe(document)
         matches = engine.match(document, observe=False)
         together = {match.profile: (match.score, match.terms) for match in matches}
@@ -103,6 +104,8 @@ def check_after_each(steps):
         assert together == {
             each.profile: (each.score, each.terms) for each in alone if each.matches
         }
+        chances = {each.profile: each.chance for each in alone if each.matches}
+        assert {match.profile: match.chance for match in matches} == pytest.approx(chances)
 
 
 def figures(matches):
@@ -126,11 +129,12 @@ def test_matching_many_gives_what_matching_one_by_one_does(scale, orders, stream
         assert list(map(figures, batched.match_many(stream, observe=observe))) == expected
 
 
-def test_matching_many_studies_at_the_same_points_and_keeps_languages_apart():
+def test_matching_many_expands_at_the_same_points_and_keeps_languages_apart():
     stream = [stories.document(*story) for story in stories.mixed(40)]
     german = "Die heat pump wird in diesem Winter nicht mehr mit einem Zuschuss gefördert."
     stream.insert(50, Document(id="de", title="", text=german))
     orders = [Profile.from_query(query, query) for query in ("heat pump", "museum", "+heat")]
+    orders.append(Profile.from_query("question", "the compressor of a heat pump"))
     single, batched = Filter(orders), Filter(orders)
     expected = [figures(single.match(document)) for document in stream]
     assert list(map(figures, batched.match_many(iter(stream)))) == expected
@@ -162,7 +166,7 @@ def test_boolean_strategies_match_as_each_would_alone(scale):
         assert {match.profile for match in matches} == alone
 
 
-@given(profiles, st.sampled_from([{}, {"terms": {}}, {"terms": {"roof": 2}, "generosity": 1.5}]))
+@given(profiles, st.sampled_from([{}, {"weights": {"roof": 2}, "generosity": 1.5}]))
 def test_a_packed_profile_comes_back_as_it_was(profile, changes):
     profile = replace(profile, **changes)
     with in_miniature():
@@ -174,7 +178,7 @@ def test_a_packed_profile_comes_back_as_it_was(profile, changes):
 
 
 def test_terms_that_hold_no_word_match_nothing():
-    engine = Filter([Profile(name="order", query="", terms={"?": 1})])
+    engine = Filter([Profile(name="order", query="", weights={"?": 1})])
     assert engine.match(Document(id="1", title="?", text="solar")) == []
 
 
@@ -218,7 +222,8 @@ def test_the_shortlist_loses_no_match_among_thousands_of_profiles():
             str(name),
             f"{chance.choice(vocabulary)}^3 {query}",
             measure=chance.choice(list(MEASURES)),
-            threshold=chance.choice([None, 0, 0.05, 0.3]),
+            threshold=chance.choice([None, None, 0, 0.05, 0.3]),
+            reading=chance.choice([None, "together"]),
             sources=chance.choice([{}, {"wire": 3.0}]),
         )
 

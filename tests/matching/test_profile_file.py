@@ -35,7 +35,7 @@ def test_a_file_as_people_save_it():
     assert read_profile(body.encode(), "energy") == Profile(
         name="energy",
         query="solar",
-        terms={"solar": 1, "wind": 2},
+        weights={"wind": 2},
         measure="dice",
         threshold=0.2,
         sources={"Wire": 1},
@@ -48,6 +48,7 @@ def test_a_file_as_people_save_it():
         (b"query = solar", "not valid TOML.*line 1"),
         ('query = "é"'.encode("utf-16"), "UTF-8"),
         (b'query = "a"\ntreshold = 0', "did you mean threshold"),
+        (b'query = "a"\nreading = "all"', "any, together or auto"),
         (b'name = "a"', "needs a query"),
         (b"query = 3", "text in quotes"),
         (b'query = "a"\nthreshold = 7', "from 0 to 1"),

@@ -17,7 +17,7 @@ def explained(engine, subject, lead=None):
     return engine.explain("order", document(*story(subject, 1000, lead)))
 
 
-def test_clear_matches_show_the_subject():
+def test_matches_in_which_its_words_stand_out_expand_an_order():
     engine = after_a_week()
     terms = engine.profile("order").terms
     assert terms["compressor"] > 0
@@ -36,7 +36,7 @@ def test_words_that_belong_together_count_together():
 
 
 @pytest.mark.parametrize("threshold", [0, 0.1])
-def test_only_an_automatic_order_studies(threshold):
+def test_only_an_automatic_order_is_expanded(threshold):
     assert after_a_week(threshold=threshold).profile("order").terms == {"heat": 1, "pump": 1}
 
 
@@ -45,23 +45,23 @@ def test_an_excluded_term_still_holds():
     assert not explained(engine, "heating", "heat pump crypto").matches
 
 
-def test_a_match_reaches_its_threshold_and_a_miss_does_not():
+def test_a_match_reaches_its_bar_and_a_miss_does_not():
     engine = after_a_week()
     for each in mixed(5, start=50):
         explanation = engine.explain("order", document(*each))
         assert 0 < explanation.chance < 1
-        assert explanation.matches == (explanation.score >= explanation.threshold)
+        assert explanation.matches == (explanation.chance >= explanation.bar)
         assert sum(explanation.terms.values()) == pytest.approx(explanation.score)
 
 
-def test_a_reset_forgets_the_subject():
+def test_a_reset_forgets_the_expansion():
     engine = after_a_week()
     engine.reset("order")
     assert engine.profile("order").terms == {"heat": 1, "pump": 1}
 
 
 @pytest.mark.parametrize("words_at_once", [1, 50_000])
-def test_orders_that_study_together_learn_what_each_would_alone(monkeypatch, words_at_once):
+def test_orders_that_are_expanded_at_once_learn_what_each_would_alone(monkeypatch, words_at_once):
     queries = ["heat pump", "museum", "heat", "compressor museum", "unheard"]
     alone = [after_a_week(query).profile("order").terms for query in queries]
     monkeypatch.setattr("hypersdi.learning.expansion.shared_words._WORDS_AT_ONCE", words_at_once)
@@ -69,3 +69,12 @@ def test_orders_that_study_together_learn_what_each_would_alone(monkeypatch, wor
     engine.match_many(document(*each) for each in mixed(20))
     assert [engine.profile(query).terms for query in queries] == alone
     assert len(alone[0]) > 3
+
+
+def test_a_question_that_is_added_late_is_expanded_from_earlier_documents():
+    engine = after_a_week("museum")
+    engine.add(Profile.from_query("order", "heat pump with a compressor -diesel"))
+    engine.match_many(document(*story("other", number)) for number in range(500, 600))
+    expansion = engine.profile("order").expansion
+    assert expansion.terms["refrigerant"] > 0
+    assert expansion.rarities["compressor"] > expansion.rarities["pump"]
