@@ -1,11 +1,12 @@
 """Fits the constants that shape delivery, and shows what each of them earns.
 
-Usage: fitting.py [--model NAME] [--only PATTERN] [--step 1.3] [--write] DATA TOPICS [DATA TOPICS]...
+Usage: fitting.py [--model NAME] [--only PATTERN] [--write] [--earnings] DATA TOPICS...
 
-The files are those of filtering.py. One constant after another is moved a step up and a step down,
-and the move is kept if simulated readers gain by it. That is done once for each collection with
-that one left out, which gives its honest figure, and once with all of them. `--write` puts that last
-result into hypersdi/matching/constants.py, and `--earnings` switches each constant off instead.
+The files are those of filtering.py, two for each collection. One constant after another is moved a
+step up and a step down, and the move is kept if simulated readers gain by it. That is done once for
+each collection with that one left out, which gives its honest figure, and once with all of them.
+`--write` puts that last result into hypersdi/matching/constants.py. `--earnings` fits nothing, and
+says what is lost by switching each constant off.
 """
 
 import argparse
@@ -85,12 +86,11 @@ class Trials:
 
     def merits(self, constant: str, candidates: list[Values], names: list[str]) -> list[float]:
         """Rates each candidate by the readers and collections on which a constant bears."""
-        readers = tuple(
-            each for each in RATED if bool(RATED[each]) == bool(TAUGHT.search(constant))
-        )
+        is_taught = bool(TAUGHT.search(constant))
+        readers = tuple(reader for reader, share in RATED.items() if bool(share) == is_taught)
         if constant.startswith(("together.", "best_share")):
             names = [name for name in names if COLLECTIONS[name].is_narrow]
-        elif constant.startswith(("any.", "sample_", "lone_")) and not TAUGHT.search(constant):
+        elif constant.startswith(("any.", "sample_", "lone_")) and not is_taught:
             names = [name for name in names if not COLLECTIONS[name].is_narrow]
         runs = [[self.start(name, values, readers) for name in names] for values in candidates]
         return [

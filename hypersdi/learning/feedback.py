@@ -83,11 +83,8 @@ class _Ratings:
         shares = self._table.matrix[:, self._table.own_columns]
         sums = Sums(*(shares @ parts).T)._replace(coverage=(shares != 0) @ parts[:, -1])
         head_starts = [it.head_start * (it.reading == profile.reading) for it in self._examples]
-        return (
-            odds,
-            evidence(odds.prior, sums, np.zeros(1)) + head_starts,
-            ODDS_PER_SHARE * sums.taught,
-        )
+        from_prior = evidence(odds.prior, sums, np.zeros(1)) + head_starts
+        return odds, from_prior, ODDS_PER_SHARE * sums.taught
 
     def _taught(self, profile: Profile) -> Taught:
         """Fits Bayesian logistic regression around the prior, whose own weight is one feature."""
