@@ -85,7 +85,7 @@ class Filter:
         self._mark_stale(profile.name)
         if by_id:
             self._examples[profile.name] = by_id
-        else:
+        elif not profile.expansion or profile.expansion.reading == profile.reading:
             self._keep_at_hand(profile)
         if len(self._stale) >= _MOST_STALE:
             self.compile()
