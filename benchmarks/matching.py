@@ -51,7 +51,7 @@ MATCHED_STORIES = 1000
 MATCHING_SHARE = 0.001
 ROUNDS = 11
 BATCH = 64  # as in the server
-STORED = "profile", "score", "threshold", "terms", "chance", "clarity", "is_by_meaning"
+STORED = "profile", "score", "threshold", "terms", "chance", "sample_weight", "is_by_meaning"
 
 Recipe = Callable[[], Profile]
 """Parses or checks a profile that has been drawn."""
