@@ -3,6 +3,8 @@ import random
 import subprocess
 from dataclasses import asdict
 
+import pytest
+
 from hypersdi import Document, Filter, Profile
 from tests.support.home import COMMAND, READER
 
