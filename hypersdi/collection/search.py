@@ -20,7 +20,6 @@ from hypersdi.collection.documents import (
 )
 from hypersdi.collection.meanings import Neighbourhood
 from hypersdi.collection.personal import folder_name
-from hypersdi.collection.source_names import id_of_source
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.document import Document
 from hypersdi.errors import QueryError
@@ -34,6 +33,9 @@ from hypersdi.store.installation import Installation
 from hypersdi.store.language import require_whole_index
 from hypersdi.store.search_index import DOCUMENT_ID, Deadline, fetch_in_time, ranked
 from hypersdi.store.tables.documents import DocumentMeaning, KeptDocument, Sighting, StoredDocument
+from hypersdi.store.tables.mail import NearMiss
+from hypersdi.store.tables.orders import InboxRow
+from hypersdi.store.tables.sources import Source
 from hypersdi.store.transactions import read_transaction
 from hypersdi.text.fields import ANY_DOCUMENT
 from hypersdi.text.snippet import Piece, marked, snippet
@@ -59,6 +61,9 @@ class Scope:
     until: date | None = None
     """The last day, in UTC."""
     received_since: datetime | None = None
+    among_sources: tuple[str, ...] = ()
+    new_to: int | None = None
+    """Leaves out what is in this user's inbox, or was offered to them as a near miss."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,7 +208,13 @@ def _in_scope(session: Session, scope: Scope, document_id: _Id) -> list[ColumnEl
     if scope.own or scope.folder is not None:
         conditions.append(_is_kept(session, scope, document_id))
     if scope.source:
-        conditions.append(_is_from(scope.source, document_id))
+        conditions.append(_is_from([scope.source], document_id))
+    if scope.among_sources:
+        conditions.append(_is_from(scope.among_sources, document_id))
+    if scope.new_to:
+        for table in (InboxRow, NearMiss):
+            own = select(table.user_id).where(table.user_id == scope.new_to)
+            conditions.append(~own.where(table.document_id == document_id).exists())
     return conditions
 
 
@@ -230,8 +241,9 @@ def _is_kept(session: Session, scope: Scope, document_id: _Id) -> ColumnElement[
     return query.exists()
 
 
-def _is_from(source: str, document_id: _Id) -> ColumnElement[bool]:
+def _is_from(sources: Sequence[str], document_id: _Id) -> ColumnElement[bool]:
+    source_ids = select(Source.id).where(col(Source.name).in_(sources))
     query = select(Sighting.id).where(
-        Sighting.document_id == document_id, Sighting.source_id == id_of_source(source)
+        Sighting.document_id == document_id, col(Sighting.source_id).in_(source_ids)
     )
     return query.exists()

@@ -38,6 +38,10 @@ class Links:
     def silence(self, watch_id: int) -> str:
         return self._link("silence", watch_id)
 
+    def narrow(self, order_id: int) -> str:
+        """Needs no signature, since only those who may change the order can open it."""
+        return f"{self.base}/orders/{order_id}/narrow"
+
     def number_in(
         self, page: Literal["digest", "unsubscribe", "confirm", "silence"], token: str
     ) -> int:

@@ -2,7 +2,7 @@
 
 from binascii import b2a_qp
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from email.header import Header
 from email.headerregistry import AddressHeader, BaseHeader, HeaderRegistry, UnstructuredHeader
@@ -12,7 +12,9 @@ from email.utils import format_datetime, make_msgid, parseaddr
 from functools import cache, lru_cache
 
 from hypersdi.delivery.digest.amended import AmendedPaper
+from hypersdi.delivery.digest.flood_warnings import Flood
 from hypersdi.delivery.digest.items import DigestItem
+from hypersdi.delivery.digest.near_misses import Offer
 from hypersdi.delivery.digest.own_templates import completed
 from hypersdi.errors import SettingsError, describe
 from hypersdi.settings import Settings
@@ -78,6 +80,11 @@ class DigestContent:
     changes: Changes
     amended: Sequence[AmendedPaper] = ()
     """Papers of earlier digests that have since been retracted or corrected."""
+    floods: Sequence[Flood] = ()
+    narrow_urls: dict[int, str] = field(default_factory=dict)
+    """By the id of the order."""
+    near_misses: Sequence[Offer] = ()
+    """Each mute order's. They are not among the `items`, and are numbered on from those."""
     silence_urls: dict[int, str]
     """By the id of the watch. A slash and the id of a line complete each."""
     note: str
@@ -181,12 +188,12 @@ def _addressed(recipient: str, subject: str, date: datetime, settings: Settings)
 
 def _render_part(name: str, digest: DigestContent, settings: Settings) -> str:
     """Renders a part of a digest. A home's own template may change its look, but loses nothing."""
-    if digest.amended and not (digest.items or digest.changes):
+    if (digest.amended or digest.near_misses) and not (digest.items or digest.changes):
         return bundled_templates().get_template(f"mail/{name}").render(digest=digest)
     part = _render(name, settings, digest=digest)
     if name in _FRAMES and (settings.home / "templates" / "mail" / name).exists():
         frame = bundled_templates().get_template(f"mail/{_FRAMES[name]}")
-        return completed(part, frame, digest.amended, digest.items, digest.url)
+        return completed(part, frame, digest)
     return part
 
 

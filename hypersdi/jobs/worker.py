@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from hypersdi.delivery.channels.webhooks import announce_matches, call_due, has_unannounced
-from hypersdi.delivery.digest.due import compose_digests, due_users, waiting_users
+from hypersdi.delivery.digest.due import compose_digests, due_users, users_to_serve_at_once
 from hypersdi.delivery.notices import has_unmailed_notices, mail_notices
 from hypersdi.delivery.outbox import is_due, send_due
 from hypersdi.discovery.learner import learn_interests, users_to_relearn
@@ -145,7 +145,7 @@ class Worker:
         now = self.clock()
         everything = self._ignores_schedules
         if everything:
-            user_ids = waiting_users(self.installation)
+            user_ids = users_to_serve_at_once(self.installation, now)
         else:
             user_ids = due_users(self.installation, now)
         steps = compose_digests(self.installation, user_ids, now, everything=everything)

@@ -16,7 +16,6 @@ _SMALL_COLLECTION = range(50, 1000)
 _LARGE_SHARE = 0.2
 # A narrowed order stays this far below each limit, so that a busier day is no new flood.
 _COMFORTABLE_FILL = 0.8
-_COMFORTABLE_SHARE = 0.1
 
 
 class Room(NamedTuple):
@@ -45,7 +44,7 @@ class Load:
     @property
     def is_comfortable(self) -> bool:
         fits = self.busiest <= max(self.room.items * _COMFORTABLE_FILL, 1)
-        return fits and not self._takes_over(_COMFORTABLE_SHARE)
+        return fits and not self._takes_over(_LARGE_SHARE * _COMFORTABLE_FILL)
 
     @property
     def warning(self) -> str:
@@ -83,6 +82,11 @@ def load_of(profile: Profile, times: Sequence[datetime], collection: int, room: 
         room=room,
         is_strict=profile.threshold == 0 or profile.takes_everything,
     )
+
+
+def could_flood(matched: int, settings: Settings) -> bool:
+    """Rules out most orders by their count alone."""
+    return matched > min(settings.digest_items, _LARGE_SHARE * _SMALL_COLLECTION.start)
 
 
 def appeared_at(published: datetime | None, received_at: datetime) -> datetime:

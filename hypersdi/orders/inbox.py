@@ -87,12 +87,15 @@ class Entry:
     @property
     def verdict(self) -> str | None:
         """The rating as a word, which the API and exports call `verdict`."""
-        rating = self.row.rating
-        if rating is None:
-            return None
-        if rating == NEUTRAL:
-            return "neutral"
-        return "accepted" if rating > NEUTRAL else "rejected"
+        return verdict_of(self.row.rating)
+
+
+def verdict_of(rating: int | None) -> str | None:
+    if rating is None:
+        return None
+    if rating == NEUTRAL:
+        return "neutral"
+    return "accepted" if rating > NEUTRAL else "rejected"
 
 
 def record_matches(session: Session, hits: list[InboxMatch], now: datetime) -> None:

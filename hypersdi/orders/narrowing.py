@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from hypersdi.accounts.groups import members_of
 from hypersdi.accounts.users import user_by_id
 from hypersdi.matching.chance import USUAL_BAR
 from hypersdi.matching.profile import Profile
@@ -33,17 +34,24 @@ class Narrowing(NamedTuple):
 
 def stored_flood(
     installation: Installation, order: StandingOrder, now: datetime
-) -> tuple[Profile, Load, Narrowing | None]:
-    """Returns an order as it is written, what it brings and, for a flood, what narrows it."""
+) -> tuple[Load, Narrowing | None]:
+    """Returns what an order brings and what would narrow it."""
     with read_transaction(installation) as session:
         profile = origin_of(session, order)
         owner = user_by_id(session, order.user_id)
-    room = room_of(installation.settings, order.schedule, owner.schedule)
+        # Without a schedule of its own, a group's order must fit each member's.
+        members = [member.schedule for member in members_of(session, owner)] or [None]
+    settings = installation.settings
+    rooms = [room_of(settings, order.schedule, owner.schedule, each) for each in members]
+    room = max(rooms, key=lambda each: each.is_weekly)
     shown = preview(installation, profile, order=order, now=now)
-    found = narrowing(
+    load = previewed_load(profile, shown, room)
+    # A digest may have warned of what now lies just within the limits.
+    if load.is_comfortable:
+        return load, None
+    return load, _narrower(
         profile, shown, room, lambda other: preview(installation, other, order=order, now=now)
     )
-    return profile, previewed_load(profile, shown, room), found
 
 
 def previewed_load(profile: Profile, shown: Preview, room: Room) -> Load:
@@ -54,7 +62,14 @@ def narrowing(
     profile: Profile, shown: Preview, room: Room, preview_of: Callable[[Profile], Preview]
 ) -> Narrowing | None:
     """Returns None for what is no flood, and where nothing tells the matches apart, as with `*`."""
-    if profile.takes_everything or not previewed_load(profile, shown, room).is_flood:
+    is_flood = previewed_load(profile, shown, room).is_flood
+    return _narrower(profile, shown, room, preview_of) if is_flood else None
+
+
+def _narrower(
+    profile: Profile, shown: Preview, room: Room, preview_of: Callable[[Profile], Preview]
+) -> Narrowing | None:
+    if profile.takes_everything:
         return None
 
     def offer(change: OrderChange, action: str, kept: int) -> Narrowing:
@@ -64,7 +79,7 @@ def narrowing(
     if _may_be_read_together(profile):
         together = replace(profile, chosen_reading="together")
         load = previewed_load(together, preview_of(together), room)
-        if not load.is_flood and load.matched >= _LEAST_TOGETHER:
+        if not load.is_flood and _LEAST_TOGETHER <= load.matched < len(shown.matches):
             action = "Read its words together, so that a document has to answer all of them."
             return offer(OrderChange(reading="together"), action, load.matched)
     if profile.threshold != 0:

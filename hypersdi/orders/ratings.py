@@ -24,6 +24,7 @@ from hypersdi.orders.profiles import profile_of
 from hypersdi.orders.revision import Revision, revise
 from hypersdi.store import locks
 from hypersdi.store.installation import Installation
+from hypersdi.store.tables.mail import NearMiss
 from hypersdi.store.tables.orders import InboxRow, StandingOrder, StoredExample, StoredMatch
 from hypersdi.store.tables.people import Membership, User
 from hypersdi.text.tokenizer import Tokenizer
@@ -57,8 +58,9 @@ def store_ratings(
 ) -> list[StandingOrder]:
     """Rates all the documents, which are given by id, or none of them if one is refused.
 
-    A rating teaches the order that `order_id` names, or else those that matched the document, or
-    else the closest one. A withdrawn one leaves each order as if it had never been given.
+    A rating teaches the order that `order_id` names, or else those that matched the document or
+    offered it as a near miss, or else the closest one. A withdrawn one leaves each order as if it
+    had never been given.
     """
 
     def prepare(revision: Revision) -> list[OrderDraft]:
@@ -180,13 +182,19 @@ def _ratings_of(session: Session, order: StandingOrder, document_id: int) -> dic
 
 
 def _concerned(session: Session, user: User, document_id: int) -> list[StandingOrder]:
-    orders = _matched(session, user, document_id) + _taught(session, user, document_id)
+    finders = _matched, _offering, _taught
+    orders = [order for find in finders for order in find(session, user, document_id)]
     return list({order.id: order for order in orders}.values())
 
 
 def _matched(session: Session, user: User, document_id: int) -> list[StandingOrder]:
     query = _read_by(user).join(StoredMatch).where(StoredMatch.document_id == document_id)
     return list(session.exec(query))
+
+
+def _offering(session: Session, user: User, document_id: int) -> list[StandingOrder]:
+    is_offered = NearMiss.user_id == user.id, NearMiss.document_id == document_id
+    return list(session.exec(_read_by(user).join(NearMiss).where(*is_offered)))
 
 
 def _taught(session: Session, user: User, document_id: int) -> list[StandingOrder]:

@@ -7,15 +7,13 @@ from sqlmodel import Session, col, select
 
 from hypersdi.collection.documents import as_document
 from hypersdi.collection.events import EventFinder
-from hypersdi.collection.search import Scope, best_documents
-from hypersdi.collection.source_names import sources_of
-from hypersdi.collection.statistics import collection_filter
-from hypersdi.errors import SearchStoppedError
+from hypersdi.collection.search import Scope
 from hypersdi.formats.feeds.journal import own_text
 from hypersdi.matching.chance import LEAST_CHANCE
 from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Explanation
 from hypersdi.mining.advice import cosine, unit
+from hypersdi.orders.nearest import Near, nearest
 from hypersdi.orders.profiles import problem_of, profile_of
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import StoredDocument
@@ -28,7 +26,6 @@ OFFERED = 10
 # Learning needs some that are wanted. The doubtful ones teach it where the border runs.
 _LIKELIEST = 3
 _CANDIDATES = 150
-_SEARCHED_TERMS = 15
 
 
 class Starter(NamedTuple):
@@ -45,46 +42,26 @@ def starters(installation: Installation, order: StandingOrder) -> list[Starter]:
     with read_transaction(installation) as session:
         profile = profile_of(session, order)
         found = _unrated_candidates(session, order, profile, tokenizer)
-        explained = _explained(session, profile, found, tokenizer)
-        ranked = sorted(explained, key=lambda key: -explained[key].chance)
+        explained = {key: near.explanation for key, near in found.items()}
+        ranked = list(found)
         distinct = list(EventFinder(tokenizer).group(session, ranked))
     chosen = _varied({key: explained[key] for key in distinct}, profile.typed.terms)
-    return [_starter(found[key], explained[key], tokenizer) for key in ranked if key in chosen]
+    return [
+        _starter(found[key].document, explained[key], tokenizer) for key in ranked if key in chosen
+    ]
 
 
 def _unrated_candidates(
     session: Session, order: StandingOrder, profile: Profile, tokenizer: Tokenizer
-) -> dict[int, StoredDocument]:
+) -> dict[int, Near]:
     if profile.threshold == 0:
         # A strict alert delivers every hit, whatever it learns.
         return {}
-    wanted = {term: weight for term, weight in profile.terms.items() if weight > 0}
-    terms = unit(wanted, _SEARCHED_TERMS)
-    try:
-        best = best_documents(
-            session, profile.typed.condition, terms, Scope(), tokenizer, _CANDIDATES
-        )
-    except SearchStoppedError:
-        return {}
-    found = {stored.id: stored for stored, _ in best}
+    found = nearest(session, profile, Scope(), tokenizer, _CANDIDATES)
     own = select(InboxRow.document_id).where(InboxRow.user_id == order.user_id)
     is_rated = col(InboxRow.document_id).in_(found) & col(InboxRow.rating).is_not(None)
     rated = set(session.exec(own.where(is_rated)))
-    return {key: stored for key, stored in found.items() if key not in rated}
-
-
-def _explained(
-    session: Session, profile: Profile, found: dict[int, StoredDocument], tokenizer: Tokenizer
-) -> dict[int, Explanation]:
-    """Leaves out the documents that the order could never deliver."""
-    engine = collection_filter(session, [profile], tokenizer)
-    explained = {}
-    for key, stored in found.items():
-        source = max(sources_of(session, key), key=profile.source_weight, default="")
-        explanation = engine.explain(profile.name, as_document(stored, source))
-        if explanation.eligible:
-            explained[key] = explanation
-    return explained
+    return {key: near for key, near in found.items() if key not in rated}
 
 
 def _varied(explained: dict[int, Explanation], typed: Collection[str]) -> list[int]:

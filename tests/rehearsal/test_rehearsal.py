@@ -1,7 +1,8 @@
 """The product as it ships: `serve` as a real process, with its defaults and bundled mappings.
 
 Only hosts and ports are changed, and the server does all the work. It runs twice. In between,
-a day is made to pass for what is due, and the administrator names a meaning model.
+a day is made to pass for what is due, a week for a mute order, and
+the administrator names a meaning model.
 """
 
 import smtplib
@@ -17,6 +18,8 @@ from hypersdi.accounts import credentials
 from hypersdi.assets import bundled
 from hypersdi.jobs.catalog import JOBS
 from hypersdi.sources.kinds import KINDS
+from hypersdi.store import variables
+from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.store.tables.people import CredentialKind, User
 from hypersdi.store.tables.reading import Watch
 from hypersdi.store.tables.sources import Source
@@ -32,6 +35,7 @@ from tests.support.programs import eventually
 from tests.support.site import page, status
 from tests.support.web import ADMIN, Visitor
 
+QUIET = "quiet@example.org"
 DATABASES = sorted(file.stem for file in bundled("databases").glob("*.toml"))
 OTHER_KINDS = [kind.name for kind in KINDS if kind.name != "database"]
 
@@ -50,6 +54,7 @@ def add_sources_and_orders(home, world, server):
     asks = [word for name in DATABASES if name != "crossref" for word in ("--ask", name)]
     home.run("subscribe", READER, "+cocoa", "--name", "cocoa", *asks)
     home.run("follow", READER, "--issn", ISSN)
+    home.run("subscribe", QUIET, "what do tariffs on cocoa cost the shipping lines of Ghana")
     world.site("hook").fallback = status(200)
     home.run("webhook", READER, "cocoa", f"{world.sites['hook'].url}/matches")
     for kind in OTHER_KINDS:
@@ -101,6 +106,12 @@ def test_from_every_source_to_a_digest_and_a_rating(home, world, relay, model): 
     def saved():
         return [row["title"] for row in home.json("collection", "list", ADMIN)]
 
+    def is_expanded():
+        """The order was placed before the documents came, so only the job can have done it."""
+        looked_at = {row.name: row.value for row in rows("variable")}.get(variables.SAMPLED_TO, 0)
+        (order,) = home.json("profile", "list", QUIET)
+        return int(looked_at) >= len(places) and order["expansion"]["rarities"]
+
     places = [*OTHER_KINDS, *DATABASES, "crawl"]
     with home.serving(launcher=COMMAND) as server:
         with Visitor(base_url=server.url, follow_redirects=True, trust_env=False) as admin:
@@ -124,6 +135,7 @@ def test_from_every_source_to_a_digest_and_a_rating(home, world, relay, model): 
 
     set_back(home, User.next_digest_at)
     set_back(home, User.digest_considered_at, timedelta(days=1))
+    set_back(home, StandingOrder.created_at, timedelta(weeks=1))
     leave_an_expired_link(home)
     home.set(meaning_model=model)
     with home.serving(launcher=COMMAND, like=server) as server:
@@ -138,6 +150,7 @@ def test_from_every_source_to_a_digest_and_a_rating(home, world, relay, model): 
             "crawl": lambda: title("crawl") in home.titles(),
             "save": lambda: title("save") in saved(),
             "filter": lambda: "Choir" in set(home.stored()) - set(home.titles()),
+            "expand": is_expanded,
             "encode": lambda: len(rows("document_meaning")) >= len(places),
             "notify": lambda: any("gone" in str(each) for each in mails_to(relay, ADMIN)),
             "compose": lambda: all(title(place) in digest.text_content() for place in places),
@@ -153,6 +166,10 @@ def test_from_every_source_to_a_digest_and_a_rating(home, world, relay, model): 
             assert reader.post(accept, follow_redirects=True).status_code == 200
         verdicts = Counter(row["verdict"] for row in home.json("inbox", READER))
         assert verdicts["accepted"] == 1
+
+        (offer,) = eventually(lambda: mails_to(relay, QUIET))
+        assert offer["Subject"].startswith("Near misses for")
+        assert home.titles(QUIET) == []
 
     for name in ("crawl", "save"):
         asked = Counter(path for path in world.sites[name].requested if path != "/robots.txt")

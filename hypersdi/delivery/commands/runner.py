@@ -18,6 +18,7 @@ from hypersdi.orders import editing, orders, ratings, views
 from hypersdi.orders.change import OrderChange
 from hypersdi.sources.asking import reach_of
 from hypersdi.store.installation import Installation
+from hypersdi.store.tables.mail import NearMiss
 from hypersdi.store.tables.orders import InboxRow
 from hypersdi.store.transactions import read_transaction, write_transaction
 from hypersdi.wording import shortened
@@ -107,8 +108,11 @@ class CommandRunner:
         shown = select(InboxRow.position, InboxRow.document_id).where(
             InboxRow.digest_id == self.digest_id, col(InboxRow.position).is_not(None)
         )
+        offered = select(NearMiss.position, NearMiss.document_id).where(
+            NearMiss.digest_id == self.digest_id
+        )
         with read_transaction(self.installation) as session:
-            documents = dict(session.exec(shown).all())
+            documents = dict([*session.exec(shown), *session.exec(offered)])
         rated = set()
         for number in _item_numbers(numbers):
             if number not in documents:

@@ -11,6 +11,7 @@ from hypersdi.accounts.notices import notify_administrators
 from hypersdi.delivery.digest.composer import Composer
 from hypersdi.delivery.digest.draft import ROWS_AT_ONCE, Draft, claim_overflow, store_draft
 from hypersdi.delivery.digest.failures import record_recovery
+from hypersdi.delivery.digest.near_misses import postpone, readers_of_quiet_orders
 from hypersdi.delivery.digest.turn import Turn, turn_of
 from hypersdi.delivery.digest.unsent import users_with_extras
 from hypersdi.errors import ConflictError
@@ -47,6 +48,7 @@ class BatchComposer:
         settings = self._installation.settings
         in_hand = [each for each in user_ids if _take_in_hand(session, each, wait=self._everything)]
         with_extras = users_with_extras(session, in_hand)
+        with_quiet_orders = readers_of_quiet_orders(session, self._now, in_hand)
         for user in session.exec(_users(in_hand)).all():
             turn = turn_of(
                 session,
@@ -55,6 +57,7 @@ class BatchComposer:
                 self._now,
                 everything=self._everything,
                 has_extras=user.id in with_extras,
+                has_quiet_orders=user.id in with_quiet_orders,
             )
             if turn:
                 yield turn
@@ -67,7 +70,15 @@ class BatchComposer:
         digests = [self._digest(turn) for turn in mailed]
         composer.number(digests)
         drafts = {
-            turn.user.id: composer.draft(turn.user, digest, choice, turn.changes, turn.amended)
+            turn.user.id: composer.draft(
+                turn.user,
+                digest,
+                choice,
+                turn.changes,
+                turn.amended,
+                turn.floods,
+                turn.search.offers,
+            )
             for turn, digest, choice in zip(mailed, digests, choices, strict=True)
         }
         for turn in turns:
@@ -87,6 +98,7 @@ class BatchComposer:
                 user.digest_considered_at = self._now
                 user.next_digest_at = turn.next_digest_at
                 record_recovery(session, user)
+                postpone(session, user.id, turn.search.postponed)
                 if user.id in drafts:
                     store_draft(session, drafts[user.id])
                     _forget_notes(session, turn)
@@ -96,9 +108,24 @@ class BatchComposer:
             claim_overflow(self._installation, draft)
 
     def _ask_for_review(self, session: Session, turn: Turn) -> None:
-        link = f"{self._composer.links.base}/admin/groups/{turn.user.id}"
-        text = f"{counted(len(turn.candidates), 'item')} at {link}"
-        notify_administrators(session, review_subject(turn.user.name), text, self._now)
+        links = self._composer.links
+        group = turn.user
+        if turn.candidates:
+            waiting = counted(len(turn.candidates), "item")
+            lines = [f"{waiting} at {links.base}/admin/groups/{group.id}"]
+            lines += [
+                f"{flood.order}: {flood.warning} Narrow it at {links.narrow(flood.order_id)}"
+                for flood in turn.floods
+            ]
+            notify_administrators(session, review_subject(group.name), "\n".join(lines), self._now)
+        if offers := turn.search.offers:
+            digest = self._digest(turn)
+            store_draft(session, Draft(digest=digest, offers=offers))
+            text = (
+                f"Nothing has matched for a week: {', '.join(offer.order for offer in offers)}."
+                f" Rate the nearest misses at {links.digest(digest.id)}"
+            )
+            notify_administrators(session, f"{group.name} has near misses to rate", text, self._now)
 
 
 def review_subject(group_name: str) -> str:

@@ -13,7 +13,9 @@ from hypersdi.accounts.users import zone_of
 from hypersdi.collection.events import EventFinder
 from hypersdi.delivery.digest.amended import AmendedPaper
 from hypersdi.delivery.digest.draft import Draft
+from hypersdi.delivery.digest.flood_warnings import Flood
 from hypersdi.delivery.digest.items import DigestItem
+from hypersdi.delivery.digest.near_misses import Offer
 from hypersdi.delivery.digest.rating_page import PAGE_SIZE
 from hypersdi.delivery.digest.selection import Candidate, best_first, fair_choice
 from hypersdi.delivery.digest.stories import Stories
@@ -116,9 +118,11 @@ class Composer:
         choice: Choice,
         changes: Changes = (),
         amended: Sequence[AmendedPaper] = (),
+        floods: Sequence[Flood] = (),
+        offers: Sequence[Offer] = (),
     ) -> Draft:
         """Renders a digest that has been numbered, ready to be stored."""
-        message, content = self.render(user, digest, choice, changes, amended)
+        message, content = self.render(user, digest, choice, changes, amended, floods, offers)
         shown = [item.document_id for item in content.items]
         unshown = {candidate.document_id for candidate in choice.candidates}.difference(shown)
         return Draft(
@@ -128,6 +132,8 @@ class Composer:
             change_ids=[change.id for _, change in content.changes],
             shown_statuses={item.document_id: item.status for item in content.items},
             told_statuses={paper.document_id: paper.status for paper in amended},
+            floods=floods,
+            offers=content.near_misses,
             mail=outgoing_mail(user.address, message, digest.composed_at),
         )
 
@@ -138,6 +144,8 @@ class Composer:
         choice: Choice,
         changes: Changes = (),
         amended: Sequence[AmendedPaper] = (),
+        floods: Sequence[Flood] = (),
+        offers: Sequence[Offer] = (),
     ) -> tuple[EmailMessage, DigestContent]:
         """Renders the best candidates, and leaves some out until the mail is small enough."""
         candidates, chosen, items = choice
@@ -149,6 +157,9 @@ class Composer:
                 sections=_sections(chosen, items),
                 changes=changes,
                 amended=amended,
+                floods=floods,
+                narrow_urls={each.order_id: self.links.narrow(each.order_id) for each in floods},
+                near_misses=offers,
                 silence_urls={watch.id: self.links.silence(watch.id) for watch, _ in changes},
                 note=digest.note,
                 total=len(candidates),
@@ -160,10 +171,13 @@ class Composer:
             )
             message = render_digest(content, self.settings)
             size = html_size(message)
-            is_shortest = max(len(chosen), len(changes)) <= 1
+            is_shortest = max(len(chosen), len(changes), len(offers)) <= 1
             if size <= MAX_HTML_BYTES or is_shortest:
                 return message, content
-            # Changes that are left out come with the next digest.
+            # Offers and changes that are left out come with the next digest.
+            if len(offers) > 1:
+                offers = offers[:-1]
+                continue
             changes = changes[: _fitting(len(changes), size)]
             chosen = chosen[: _fitting(len(chosen), size)]
 

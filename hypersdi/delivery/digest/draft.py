@@ -7,6 +7,8 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, update
 
 from hypersdi.delivery.digest.amended import mark_told
+from hypersdi.delivery.digest.flood_warnings import Flood, mark_warned
+from hypersdi.delivery.digest.near_misses import Offer, store_offers
 from hypersdi.errors import ConflictError
 from hypersdi.store import locks
 from hypersdi.store.database import chunks, insert_returning_id
@@ -41,6 +43,8 @@ class Draft:
     """The status with which the mail shows each of its items."""
     told_statuses: Mapping[int, str] = field(default_factory=dict)
     """The new statuses that it tells of documents in earlier digests."""
+    floods: Sequence[Flood] = ()
+    offers: Sequence[Offer] = ()
     mail: OutgoingMail | None = None
     """A group's own digest has none."""
 
@@ -66,6 +70,8 @@ def store_draft(session: Session, draft: Draft) -> None:
     ]
     if numbered:
         session.connection().execute(_NUMBER, numbered)
+    mark_warned(session, digest, draft.floods)
+    store_offers(session, digest, draft.offers, after=len(draft.shown))
     if draft.mail:
         session.add(draft.mail)
 

@@ -10,6 +10,7 @@ from sqlmodel import col, select
 from hypersdi.delivery.digest.batch import BatchComposer
 from hypersdi.delivery.digest.draft import ATTEMPTS
 from hypersdi.delivery.digest.failures import has_just_failed, record_failure
+from hypersdi.delivery.digest.near_misses import readers_of_quiet_orders
 from hypersdi.delivery.digest.unsent import UNTOLD_READERS, WATCHERS
 from hypersdi.delivery.schedule import IMMEDIATE
 from hypersdi.errors import ConflictError, StoreError, describe
@@ -51,6 +52,13 @@ def waiting_users(installation: Installation) -> list[int]:
         waiting.update(session.exec(WATCHERS))
         waiting.update(session.exec(UNTOLD_READERS))
     return sorted(waiting)
+
+
+def users_to_serve_at_once(installation: Installation, now: datetime) -> list[int]:
+    """Lists the users who have anything unsent, or may be offered near misses."""
+    with read_transaction(installation) as session:
+        quiet = readers_of_quiet_orders(session, now)
+    return sorted(quiet.union(waiting_users(installation)))
 
 
 def compose_digests(

@@ -1,7 +1,7 @@
 """A matched document as a digest or a page shows it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 
@@ -42,6 +42,9 @@ class DigestItem:
     verdict: str | None
     matches: dict[str, StoredMatch]
     other_reports: Sequence[OtherReport]
+    terms: dict[str, float]
+    """Those that are marked in it."""
+    is_near_miss: bool = False
 
 
 class Story:
@@ -70,10 +73,37 @@ class Story:
         other_reports: Sequence[OtherReport],
     ) -> DigestItem:
         """Shows it to one reader, with the words that matched for them."""
-        tokenizer = tokenizer.for_language(self._language)
         terms: dict[str, float] = {}
         for match in matches.values():
             terms.update(_strongest_terms(match.terms))
+        return replace(
+            self._marked(terms, tokenizer, source, list(matches), verdict),
+            elsewhere=dict(islice(elsewhere.items(), _SHOWN_SOURCES)),
+            matches=matches,
+            other_reports=other_reports,
+        )
+
+    def as_near_miss(
+        self,
+        terms: dict[str, float],
+        tokenizer: Tokenizer,
+        *,
+        source: str,
+        orders: list[str],
+        verdict: str | None = None,
+    ) -> DigestItem:
+        item = self._marked(_strongest_terms(terms), tokenizer, source, orders, verdict)
+        return replace(item, is_near_miss=True)
+
+    def _marked(
+        self,
+        terms: dict[str, float],
+        tokenizer: Tokenizer,
+        source: str,
+        orders: list[str],
+        verdict: str | None,
+    ) -> DigestItem:
+        tokenizer = tokenizer.for_language(self._language)
         return DigestItem(
             document_id=self._id,
             title=marked(self._title, terms, tokenizer),
@@ -84,12 +114,13 @@ class Story:
             full_text=self._full_text,
             url=self._url,
             source=source,
-            elsewhere=dict(islice(elsewhere.items(), _SHOWN_SOURCES)),
+            elsewhere={},
             published=self._published,
-            orders=list(matches),
+            orders=orders,
             verdict=verdict,
-            matches=matches,
-            other_reports=other_reports,
+            matches={},
+            other_reports=(),
+            terms=terms,
         )
 
     def as_other_report(self, source: str) -> OtherReport:

@@ -1,42 +1,49 @@
 """Adds to what a home's own template has made of a digest whatever it must not leave out.
 
-A notice or a report counts as sent with its digest, and so would never come again.
+A notice, a report or a near miss counts as sent with its digest, and so would never come again.
 """
 
 import re
-from collections.abc import Sequence
 from html import unescape
+from itertools import count
+from typing import TYPE_CHECKING
 
 from jinja2 import Template
 
-from hypersdi.delivery.digest.amended import AmendedPaper
-from hypersdi.delivery.digest.items import DigestItem
+if TYPE_CHECKING:
+    from hypersdi.delivery.message import DigestContent
 
 _PAGE = re.compile(r"(.*?<body\b[^>]*>|)(.*?)(</body\b.*|\Z)", re.DOTALL | re.IGNORECASE)
 
 
-def completed(
-    body: str,
-    frame: Template,
-    papers: Sequence[AmendedPaper],
-    items: Sequence[DigestItem],
-    digest_url: str,
-) -> str:
-    """Frames a mail's text or HTML with the notices and the further reports that it lacks."""
+def completed(body: str, frame: Template, digest: "DigestContent") -> str:
+    """Frames a mail's text or HTML with the notices, warnings and documents that it lacks."""
     shown = " ".join(f"{body} {unescape(body)}".split())
-    untold = [paper for paper in papers if paper.label not in shown or paper.title not in shown]
+
+    def lacks(url: str) -> bool:
+        # One link may be the start of another.
+        return not re.search(rf"{re.escape(url)}(?!\w)", shown)
+
     links = {
-        other.url or f"{digest_url}/{other.document_id}": other
-        for item in items
+        other.url or f"{digest.url}/{other.document_id}": other
+        for item in digest.items
         for other in item.other_reports
     }
-    # One link may be the start of another.
-    unlinked = {
-        url: other
-        for url, other in links.items()
-        if not re.search(rf"{re.escape(url)}(?!\w)", shown)
+    numbers = count(len(digest.items) + 1)
+    misses = [(next(numbers), item) for offer in digest.near_misses for item in offer.items]
+    lacking = {
+        "papers": [
+            paper
+            for paper in digest.amended
+            if paper.label not in shown or paper.title not in shown
+        ],
+        "floods": [flood for flood in digest.floods if lacks(digest.narrow_urls[flood.order_id])],
+        "reports": {url: other for url, other in links.items() if lacks(url)},
+        "misses": [
+            (number, item) for number, item in misses if lacks(f"{digest.url}/{item.document_id}")
+        ],
     }
-    if not untold and not unlinked:
+    if not any(lacking.values()):
         return body
     _, start, content, end, _ = _PAGE.split(body, maxsplit=1)
-    return start + frame.render(content=content, papers=untold, reports=unlinked) + end
+    return start + frame.render(content=content, digest=digest, **lacking) + end

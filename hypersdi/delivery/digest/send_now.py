@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlmodel import col, func, select
 
-from hypersdi.delivery.digest.due import compose_digests, waiting_users
+from hypersdi.delivery.digest.due import compose_digests, users_to_serve_at_once
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.mail import OutgoingMail
 from hypersdi.store.transactions import read_transaction
@@ -20,7 +20,7 @@ def send_waiting_digests(installation: Installation, now: datetime) -> Outcome:
     """Counts the mails that reach the outbox, since not everybody with unsent items gets one."""
     with read_transaction(installation) as session:
         last_id = session.exec(select(func.max(OutgoingMail.id))).one() or 0
-    user_ids = waiting_users(installation)
+    user_ids = users_to_serve_at_once(installation, now)
     successes = list(compose_digests(installation, user_ids, now, everything=True))
     new_digests = select(func.count()).where(OutgoingMail.id > last_id, col(OutgoingMail.is_digest))
     with read_transaction(installation) as session:

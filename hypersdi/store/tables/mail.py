@@ -4,8 +4,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar
 
-from sqlalchemy import Index, String
-from sqlmodel import Field
+from sqlalchemy import JSON, Index, String
+from sqlmodel import Field, SQLModel
 
 from hypersdi.store.tables.base import FRESH_IDS, Numbered
 
@@ -16,6 +16,36 @@ class Digest(Numbered, table=True):
     user_id: int = Field(foreign_key="person.id", ondelete="CASCADE", index=True)
     composed_at: datetime
     note: str = ""
+
+
+class NearMiss(SQLModel, table=True):
+    """A document that a mute order offered to a person. It is no match, and in no inbox."""
+
+    __tablename__ = "near_miss"
+
+    user_id: int = Field(foreign_key="person.id", ondelete="CASCADE", primary_key=True)
+    document_id: int = Field(
+        foreign_key="document.id", ondelete="CASCADE", primary_key=True, index=True
+    )
+    digest_id: int = Field(foreign_key="digest.id", ondelete="CASCADE", index=True)
+    order_id: int | None = Field(foreign_key="standing_order.id", ondelete="SET NULL", index=True)
+    position: int
+    """Its number in that digest."""
+    terms: dict[str, float] = Field(sa_type=JSON)
+
+
+class OrderReader(SQLModel, table=True):
+    """Keeps one person's digests from saying too often that an order is mute, or a flood."""
+
+    __tablename__ = "order_reader"
+
+    user_id: int = Field(foreign_key="person.id", ondelete="CASCADE", primary_key=True)
+    order_id: int = Field(
+        foreign_key="standing_order.id", ondelete="CASCADE", primary_key=True, index=True
+    )
+    seek_at: datetime | None = None
+    """No near misses are sought earlier."""
+    warned_at: datetime | None = None
 
 
 class MailState(StrEnum):

@@ -9,6 +9,7 @@ from hypersdi.web.pages import (
     discover,
     documents,
     inbox,
+    narrowing,
     orders,
     reader,
     sign_in,
@@ -18,6 +19,6 @@ from hypersdi.web.pages import (
     unsubscribe,
 )
 
-_OPEN = (static, sign_in, digests, silence, unsubscribe, by_secret)
+_OPEN = (static, sign_in, digests, narrowing, silence, unsubscribe, by_secret)
 _FOR_MEMBERS = (inbox, documents, collection, discover, reader, orders, delivery, sources, account)
 ROUTERS = [area.router for area in (*_OPEN, *_FOR_MEMBERS)]

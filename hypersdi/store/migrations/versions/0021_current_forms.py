@@ -6,6 +6,7 @@ from hypersdi.store.migrations.steps_0021 import (
     chances,
     databases,
     language,
+    near_misses,
     orders,
     sources,
     watches,
@@ -14,7 +15,7 @@ from hypersdi.store.migrations.steps_0021 import (
 revision = "0021"
 down_revision = "0020"
 
-_STEPS = (language, orders, chances, databases, sources, watches, arrivals, analytics)
+_STEPS = (language, orders, chances, databases, sources, watches, arrivals, analytics, near_misses)
 
 
 def upgrade() -> None:
