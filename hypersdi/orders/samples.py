@@ -85,7 +85,9 @@ def searched_samples(
         count = best_count(statistics.documents)
         best = _found(session, profile, typed.condition, tokenizer, count)
         return Sampled(profile, outlines_of(best.values()))
-    anywhere = replace(profile, sources={}, trust={}, expansion=UNEXPANDED)
+    # A raised bar may lie above all that the typed terms reach before they are expanded.
+    generosity = max(profile.generosity, 1.0)
+    anywhere = replace(profile, sources={}, trust={}, expansion=UNEXPANDED, generosity=generosity)
     scorer = cache(partial(Scorer, anywhere, encoder=collection_encoder(session)))
     found = _found(session, profile, typed.condition, tokenizer, _MOST_FOUND)
     samples = []
