@@ -24,6 +24,10 @@ class Expansion:
     """The direction in which a document's meaning adds to that."""
     rarities: Mapping[str, float] = field(default_factory=dict)
     """How rare the typed terms are. Until that is known, they count alike."""
+    samples: tuple[int, ...] = ()
+    """The checksums of the documents that a search gave it. They may answer nothing."""
+    held_out: float = 1.0
+    """The part of a sample's likeness that is not owed to the sample itself."""
     reading: Reading = "any"
     """The one that it was made for."""
 

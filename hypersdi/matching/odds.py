@@ -105,6 +105,9 @@ class Odds:
             expanded += parts.expanded * weight
             taught += parts.taught * weight
             coverage += parts.coverage
+        expansion = self._profile.expansion
+        if expansion.samples and vector.words.checksum in expansion.samples:
+            expanded *= expansion.held_out
         sums = Sums(typed * scale, expanded * scale, taught * scale, coverage * source_weight)
         rest = self.offset
         taught_meaning = 0.0

@@ -92,8 +92,9 @@ class Profile:
         if not all(map(math.isfinite, self.terms.values())):
             term = next(term for term, weight in self.terms.items() if not math.isfinite(weight))
             raise ProfileError(f"the weight of {term!r} must be a number, not {self.terms[term]}")
-        numbers = self.expansion.bias, self.taught.bias
-        factors = self.taught.prior_weight, *self.expansion.rarities.values()
+        expansion = self.expansion
+        numbers = expansion.bias, self.taught.bias
+        factors = self.taught.prior_weight, expansion.held_out, *expansion.rarities.values()
         if not math.isfinite(sum(numbers) + sum(factors)) or min(factors) < 0:
             raise ProfileError("what a profile has learned must be given in numbers")
         levels = {"generosity": self.generosity, "strictness": self.strictness}

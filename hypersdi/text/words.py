@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
+from zlib import crc32
 
 from hypersdi.document import Document
 from hypersdi.text.detection import with_language
@@ -62,6 +63,11 @@ class Words:
     def counted(self) -> Collection[str]:
         """The names under which the statistics count this document."""
         return counted_names(self.counts.keys(), self.counted_under)
+
+    @cached_property
+    def checksum(self) -> int:
+        """Knows the same text again, under whatever id it comes."""
+        return crc32(f"{self.document.title}\n{self.document.text}".encode(errors="replace"))
 
     def stream(self, field: str, *, unstemmed: bool = False) -> str:
         """Returns a field in the form that is scanned."""

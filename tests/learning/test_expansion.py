@@ -1,5 +1,7 @@
 """What an order learns before anybody has rated anything."""
 
+from dataclasses import replace
+
 import pytest
 
 from hypersdi import Filter, Profile
@@ -78,3 +80,19 @@ def test_a_question_that_is_added_late_is_expanded_from_earlier_documents():
     expansion = engine.profile("order").expansion
     assert expansion.terms["refrigerant"] > 0
     assert expansion.rarities["compressor"] > expansion.rarities["pump"]
+
+
+def test_the_best_documents_of_an_unanswered_question_do_not_vouch_for_themselves():
+    stream = [document(*each) for each in mixed(16)]
+    engine = Filter([Profile.from_query("order", "petrol and diesel for boats in winter")])
+    engine.match_many(stream)
+    profile = engine.profile("order")
+    assert profile.expansion.samples
+    unaware = Filter([replace(profile, expansion=replace(profile.expansion, samples=()))])
+    unaware.statistics = engine.statistics
+    lower = [
+        engine.explain("order", it).chance < unaware.explain("order", it).chance for it in stream
+    ]
+    assert sum(lower) == len(profile.expansion.samples)
+    found = engine.match_many(stream, observe=False)
+    assert list(map(bool, found)) == [engine.explain("order", it).matches for it in stream]

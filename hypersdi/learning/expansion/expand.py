@@ -70,7 +70,7 @@ def with_expansion(profile: Profile, expansion: Expansion, tokenizer: Tokenizer)
 
 
 def _shared(sampled: Sampled, shared: SharedWords, centre: Centre) -> Expansion:
-    words, usual = shared
+    words, usual, held_out = shared
     if not words:
         return UNEXPANDED
     prior = prior_of(sampled.profile.reading)
@@ -83,7 +83,11 @@ def _shared(sampled: Sampled, shared: SharedWords, centre: Centre) -> Expansion:
         weight *= 1 - CONSTANTS.expansion_meaning
     terms = {word: weight * value / ODDS_PER_SHARE for word, value in words.items()}
     bias = confidence * prior.expansion_bias - weight * usual
-    return Expansion(terms=terms, bias=round(bias, 4), meaning=meaning)
+    expansion = Expansion(terms=terms, bias=round(bias, 4), meaning=meaning)
+    if sampled.profile.reading == "any":
+        return expansion  # Its samples match without it.
+    samples = tuple(sample.checksum for sample in sampled.samples)
+    return replace(expansion, samples=samples, held_out=round(held_out, 3))
 
 
 def _shared_meaning(samples: Sequence[Outline], centre: Centre, weight: float) -> Meaning | None:

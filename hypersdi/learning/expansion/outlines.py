@@ -34,6 +34,7 @@ class Outline:
     stems: str
     tokenizer: Tokenizer
     counted_under: str
+    checksum: int
     meaning: Meaning | None
 
     def holds(self, term: str) -> bool:
@@ -68,6 +69,7 @@ class Lexicon:
             f"{words.stream('title')}\n{words.stream('text')}",
             words.tokenizer,
             words.counted_under,
+            words.checksum,
             words.meaning,
         )
 

@@ -22,6 +22,8 @@ class SharedWords(NamedTuple):
     """They give a sample 1 more than a usual document."""
     usual: float
     """What they give a usual document."""
+    held_out: float
+    """The part of what they give a sample that the other samples account for."""
 
 
 class _Distinct(NamedTuple):
@@ -55,7 +57,7 @@ def _weighed(
     sets: Sequence[Sequence[Outline]], statistics: TermStatistics
 ) -> Iterator[SharedWords]:
     if not any(sets):
-        yield from (SharedWords({}, 0.0) for _ in sets)
+        yield from (SharedWords({}, 0.0, 1.0) for _ in sets)
         return
     words = _distinct(sets, statistics)
     sizes = np.array([*map(len, sets)])
@@ -75,19 +77,18 @@ def _weighed(
     owners = words.sets.take(chosen)
     weights = excess.take(chosen)
     squares = np.bincount(owners, weights**2, len(sets))
-    likeness = np.maximum(
-        squares - np.bincount(owners, own.take(chosen), len(sets)),
-        _LEAST_LIKENESS * np.sqrt(squares),
-    )
+    to_others = (squares - np.bincount(owners, own.take(chosen), len(sets))).clip(0)
+    likeness = np.maximum(to_others, _LEAST_LIKENESS * np.sqrt(squares))
+    held_outs = (to_others / squares.clip(1e-12)).tolist()
     weights /= likeness.take(owners)
     usuals = np.bincount(owners, weights * usual.take(chosen), len(sets)).tolist()
     spelled = list(zip(words.spellings.take(chosen), weights.tolist(), strict=True))
     bounds = pairwise(owners.searchsorted(np.arange(len(sets) + 1)).tolist())
-    for (start, end), usual_score in zip(bounds, usuals, strict=True):
+    for (start, end), usual_score, held_out in zip(bounds, usuals, held_outs, strict=True):
         terms: dict[str, float] = {}
         for spelling, weight in spelled[start:end]:
             terms.setdefault(spelling, weight)
-        yield SharedWords(terms, usual_score)
+        yield SharedWords(terms, usual_score, held_out)
 
 
 def _distinct(sets: Sequence[Sequence[Outline]], statistics: TermStatistics) -> _Distinct:

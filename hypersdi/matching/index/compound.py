@@ -69,8 +69,9 @@ class CompoundProfile:
         overlap = Overlap(self._rows, batch, documents, candidates)
         source_weights = self._source_weights(overlap.profiles, candidates, batch, documents)
         by_meaning = None if meanings is None else meanings[:, documents, candidates]
+        held_out = self._held_out(overlap.profiles, candidates, vectors, documents)
         passing, columns = _judged(
-            overlap, batch.lengths.take(documents), source_weights, by_meaning
+            overlap, batch.lengths.take(documents), source_weights, held_out, by_meaning
         )
         for pair in (passing & overlap.profiles["has_other_conditions"]).nonzero()[0].tolist():
             conditions = self._rows.other_conditions.values[candidates[pair]]
@@ -97,6 +98,17 @@ class CompoundProfile:
         weights[pairs] = list(map(dict.get, tables, sources, weights.take(pairs).tolist()))
         return weights
 
+    def _held_out(
+        self, profiles: Array, candidates: Array, vectors: Sequence[Vector], documents: Array
+    ) -> Array:
+        """Returns the factor on each pair's expansion, which is less for one of its own samples."""
+        factors = np.ones(len(candidates))
+        for pair in profiles["is_together"].nonzero()[0].tolist():
+            expansion = self._rows.searched.values[candidates[pair]]
+            if expansion and vectors[documents[pair]].words.checksum in expansion.samples:
+                factors[pair] = expansion.held_out
+        return factors
+
     def _meanings(self, vectors: Sequence[Vector]) -> Array | None:
         """Returns what meaning adds for each document and row: to the evidence, and as taught."""
         directions = self._rows.directions
@@ -118,7 +130,11 @@ class CompoundProfile:
 
 
 def _judged(
-    overlap: Overlap, lengths: Array, source_weights: Array, by_meaning: Array | None
+    overlap: Overlap,
+    lengths: Array,
+    source_weights: Array,
+    held_out: Array,
+    by_meaning: Array | None,
 ) -> tuple[Array, dict[str, Array]]:
     """Returns which pairs pass, and the figures of all, by the names that `Match` gives them."""
     profiles = overlap.profiles
@@ -127,7 +143,7 @@ def _judged(
     typed = (overlap.dots - overlap.expanded_dots - overlap.taught_dots) / profiles["typed_unit"]
     sums = Sums(
         typed * scales,
-        overlap.expanded_dots * scales,
+        overlap.expanded_dots * held_out * scales,
         overlap.taught_dots * scales,
         overlap.coverages * source_weights,
     )

@@ -63,6 +63,8 @@ class Rows:
         """Those that differ from a profile's usual one, by source."""
         self.other_conditions = Column(object)
         """What a profile asks beyond its demands and choices, if anything."""
+        self.searched = Column(object)
+        """A profile's expansion, if that knows its samples."""
         self.alive = Column(np.bool_)
         self.terms = Column(np.int32)
         """Numbers in the table."""
@@ -84,7 +86,8 @@ class Rows:
 
     @property
     def _row_columns(self) -> list[Column]:
-        return [self.profiles, self.names, self.source_weights, self.other_conditions, self.alive]
+        objects = self.names, self.source_weights, self.other_conditions, self.searched
+        return [self.profiles, *objects, self.alive]
 
     @property
     def _entry_columns(self) -> list[Column]:
@@ -150,6 +153,7 @@ class Rows:
         self.names.waiting.append(profile.name)
         self.source_weights.waiting.append(sources or None)
         self.other_conditions.waiting.append(demands.others)
+        self.searched.waiting.append(profile.expansion if profile.expansion.samples else None)
         if len(self.terms.waiting) > MOST_WAITING:
             self.settle()
 
