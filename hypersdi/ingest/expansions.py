@@ -74,8 +74,11 @@ class Expander:
         self._installation = installation
         self._outlines: dict[tuple[Tokenizer, str | None], Outlines] = {}
 
-    def steps(self) -> Iterator[bool]:
-        """Expands the orders that are due, and yields after each few."""
+    def steps(self, counts: TermStatistics | None = None) -> Iterator[bool]:
+        """Expands the orders that are due, and yields after each few.
+
+        A caller that has the words' counts at hand saves them being read again.
+        """
         with read_transaction(self._installation) as session:
             latest = _latest_document(session)
             if not expansions_are_due(session):
@@ -83,19 +86,21 @@ class Expander:
             searching = session.exec(_ORDER_IDS.where(_is_search_due(session))).all()
             sampling = _with_news(session, latest)
         for ids in chunks(searching, _ORDERS_AT_ONCE):
-            _expand_by_search(self._installation, ids)
+            _expand_by_search(self._installation, ids, counts)
             yield True
         for ids in chunks(sampling, _ORDERS_AT_ONCE):
-            self._expand_by_matches(ids, latest)
+            self._expand_by_matches(ids, latest, counts)
             yield True
         with background_transaction(self._installation) as session:
             variables.write(session, variables.SAMPLED_TO, str(latest))
 
-    def expand_all(self) -> None:
-        for _ in self.steps():
+    def expand_all(self, counts: TermStatistics | None) -> None:
+        for _ in self.steps(counts):
             pass
 
-    def _expand_by_matches(self, order_ids: Sequence[int], latest: int) -> None:
+    def _expand_by_matches(
+        self, order_ids: Sequence[int], latest: int, counts: TermStatistics | None
+    ) -> None:
         tokenizer = self._installation.tokenizer
         with read_transaction(self._installation) as session:
             samples = stored_samples(session, order_ids, latest)
@@ -110,7 +115,7 @@ class Expander:
                 with _alone(order.id):
                     outlines = [known[number] for number in numbers[order.id] if number in known]
                     sampled.append(Sampled(numbered_profile(order), outlines))
-            expanded = _expanded(sampled, StoredStatistics(session), tokenizer)
+            expanded = _expanded(sampled, StoredStatistics(session, counts), tokenizer)
         _store(self._installation, orders, expanded, latest, {})
 
     def _outlines_for(self, session: Session, tokenizer: Tokenizer) -> Outlines:
@@ -126,11 +131,13 @@ def expand_new_orders(installation: Installation) -> bool:
     with read_transaction(installation) as session:
         order_ids = session.exec(_ORDER_IDS.where(_IS_AFRESH).limit(_ORDERS_AT_ONCE)).all()
     if order_ids:
-        _expand_by_search(installation, order_ids)
+        _expand_by_search(installation, order_ids, None)
     return len(order_ids) == _ORDERS_AT_ONCE
 
 
-def _expand_by_search(installation: Installation, order_ids: Sequence[int]) -> None:
+def _expand_by_search(
+    installation: Installation, order_ids: Sequence[int], counts: TermStatistics | None
+) -> None:
     tokenizer = installation.tokenizer
     is_chosen = col(StandingOrder.id).in_(order_ids)
     _learn_afresh(installation, is_chosen)
@@ -138,7 +145,7 @@ def _expand_by_search(installation: Installation, order_ids: Sequence[int]) -> N
     search_at = {}
     with read_transaction(installation) as session:
         orders = _orders(session, is_chosen)
-        statistics = StoredStatistics(session)
+        statistics = StoredStatistics(session, counts)
         latest = _latest_document(session)
         for order in orders:
             with _alone(order.id):

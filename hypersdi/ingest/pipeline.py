@@ -67,14 +67,14 @@ class IngestPipeline:
 
     def ingest(self, documents: Sequence[Document], now: datetime) -> None:
         """Queues documents and filters them itself, so that they all show in its counts."""
-        self.expander.expand_all()
+        self.expander.expand_all(self._saved_statistics)
         for items in item_batches(documents):
             self._filter_waiting(now, wait=False)
             with claiming(self._installation, wait=True) as claim:
                 with background_transaction(self._installation) as session:
                     ids = claim(receive_local(session, items, now))
                 self._filter(ids, now)
-            self.expander.expand_all()
+            self.expander.expand_all(self._saved_statistics)
 
     def filter_all(self, now: datetime) -> None:
         """Returns once all that waits now has been filtered, here or by another process."""
@@ -101,7 +101,7 @@ class IngestPipeline:
             elif not self._filter_unclaimed(now):
                 return
             # No job runs beside a command.
-            self.expander.expand_all()
+            self.expander.expand_all(self._saved_statistics)
             left = self._waiting_ids()
 
     def _waiting_ids(self) -> range:
