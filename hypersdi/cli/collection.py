@@ -50,7 +50,8 @@ def search(
         since=typed_day(since),
         until=typed_day(until),
     )
-    wanted = Profile.from_query("search", read_query(query), syntax=syntax)
+    text, syntax = searching.searchable(read_query(query), syntax)
+    wanted = Profile.from_query("search", text, syntax=syntax)
     for line in briefing(wanted).translation_lines():
         remark(line)
     results = searching.search(installation, wanted.query, scope, limit)

@@ -18,7 +18,9 @@ from hypersdi.collection.documents import (
     summary_of,
     visible_to,
 )
+from hypersdi.collection.identity import digest
 from hypersdi.collection.meanings import Neighbourhood
+from hypersdi.collection.pasted import only_identifiers
 from hypersdi.collection.personal import folder_name
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.document import Document
@@ -29,10 +31,17 @@ from hypersdi.matching.profile import Profile
 from hypersdi.query.conditions import AllOf, AnyOf, Condition, holds
 from hypersdi.query.parser import parse_query
 from hypersdi.query.syntaxes.registry import OWN_SYNTAX
+from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation
 from hypersdi.store.language import require_whole_index
 from hypersdi.store.search_index import DOCUMENT_ID, Deadline, fetch_in_time, ranked
-from hypersdi.store.tables.documents import DocumentMeaning, KeptDocument, Sighting, StoredDocument
+from hypersdi.store.tables.documents import (
+    Alias,
+    DocumentMeaning,
+    KeptDocument,
+    Sighting,
+    StoredDocument,
+)
 from hypersdi.store.tables.mail import NearMiss
 from hypersdi.store.tables.orders import InboxRow
 from hypersdi.store.tables.sources import Source
@@ -86,20 +95,30 @@ class Result:
         }
 
 
+def searchable(text: str, syntax: str | None) -> tuple[str, str | None]:
+    """Turns pasted DOIs and PMIDs into a query of our own syntax. Any other search stays."""
+    bare = (identifier.partition(":")[2] for identifier in only_identifiers(text))
+    query = " OR ".join(f'"{each}"' for each in bare)
+    return (query, OWN_SYNTAX) if query else (text, syntax)
+
+
 def search(
     installation: Installation, text: str, scope: Scope, limit: int, offset: int = 0
 ) -> list[Result]:
     """Finds what an order with this query and threshold 0 would deliver, best first.
 
-    Documents that are found through the person's own notes come before all others.
+    Papers that the query names by DOI or PMID come first, and then documents that are found
+    through the person's own notes.
     """
     query = parse_query(text)
     if ANY_DOCUMENT in query.terms:
         raise QueryError("* is for standing orders; a search needs a word to look for", text, 0)
     tokenizer = installation.tokenizer
     with read_transaction(installation) as session:
+        named = _found_by_identifier(session, text, scope)
         noted = _found_by_note(session, text, scope, tokenizer)
-        skipped = 0 if noted else offset
+        first = {stored.id: (stored, note) for stored, note in (*named, *noted)}
+        skipped = 0 if first else offset
         found = best_documents(
             session,
             query.condition,
@@ -110,9 +129,8 @@ def search(
             skipped,
         )
     best_score = found[0][1] if found else 0.0
-    hits = [(stored, best_score + 1, note) for stored, note in noted]
-    noted_ids = {stored.id for stored, _ in noted}
-    hits += [(stored, score, "") for stored, score in found if stored.id not in noted_ids]
+    hits = [(stored, best_score + 1, note) for stored, note in first.values()]
+    hits += [(stored, score, "") for stored, score in found if stored.id not in first]
     results = []
     for stored, score, note in hits[offset - skipped :][:limit]:
         reader = tokenizer.for_language(stored.language)
@@ -120,6 +138,16 @@ def search(
         title = marked(shown_title(stored), query.terms, reader)
         results.append(Result(stored, score, title, snippet(passage, query.terms, reader)))
     return results
+
+
+def _found_by_identifier(
+    session: Session, text: str, scope: Scope
+) -> list[tuple[StoredDocument, str]]:
+    found: list[int] = []
+    for names in chunks([digest(identifier) for identifier in only_identifiers(text)]):
+        named = select(Alias.document_id).where(col(Alias.digest).in_(names))
+        found += session.exec(named.where(*_in_scope(session, scope, col(Alias.document_id))))
+    return [(stored, "") for stored in documents_by_id(session, found, scope.user_id).values()]
 
 
 def _found_by_note(

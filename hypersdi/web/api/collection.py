@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from hypersdi.collection import links, personal
 from hypersdi.collection.clusters import document_clusters
-from hypersdi.collection.search import Scope, search
+from hypersdi.collection.search import Scope, search, searchable
 from hypersdi.crawl.saving import plan_site, save_page
 from hypersdi.query.syntaxes.registry import translate
 from hypersdi.web.access import ApiRoute
@@ -92,7 +92,7 @@ class Label(Body):
 def search_documents(context: Context, asked: Annotated[Search, Query()]) -> object:
     place = asked.model_dump(exclude={"q", "syntax", "limit", "offset"})
     scope = Scope(user_id=context.user.id, **place)
-    translation = translate(asked.q, asked.syntax)
+    translation = translate(*searchable(asked.q, asked.syntax))
     # One more than is returned tells whether there is a next page.
     results = search(context.installation, translation.query, scope, asked.limit + 1, asked.offset)
     items = [result.describe() for result in results[: asked.limit]]

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from hypersdi.collection import personal
 from hypersdi.collection.clusters import document_clusters
-from hypersdi.collection.search import Scope, search
+from hypersdi.collection.search import Scope, search, searchable
 from hypersdi.crawl.saving import dismiss_save, list_saves, plan_site, save_page
 from hypersdi.errors import InputError
 from hypersdi.formats.dates import typed_day
@@ -49,7 +49,8 @@ def show_search(
             until=typed_day(until),
         )
         if q.strip():
-            wanted = Profile.from_query("search", q, syntax=syntax or None)
+            text, read_as = searchable(q, syntax or None)
+            wanted = Profile.from_query("search", text, syntax=read_as)
             told = briefing(wanted)
             # One more than is shown tells whether there is a next page.
             results = search(
