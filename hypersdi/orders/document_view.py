@@ -10,7 +10,7 @@ from hypersdi.collection.source_names import sources_of
 from hypersdi.orders.explanations import OrderExplanation, explain_orders
 from hypersdi.orders.inbox import Entry
 from hypersdi.orders.inbox_view import entry_for
-from hypersdi.orders.orders import orders_of
+from hypersdi.orders.lookup import orders_read_by
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import KeptDocument, StoredDocument
 from hypersdi.store.tables.people import User
@@ -46,7 +46,7 @@ def view_document(
     with read_transaction(installation) as session:
         document = find_document(session, document_id, visitor.id)
         entry = entry_for(session, owner.id, document_id)
-        orders = [] if document.is_private else orders_of(session, owner)
+        orders = {} if document.is_private else orders_read_by(session, owner)
         return DocumentView(
             document=document,
             html=local_copy(session, document, visitor.id, address_of),

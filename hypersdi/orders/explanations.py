@@ -1,6 +1,6 @@
 """Answers "why was this sent?", "why was this not?" and "what would this order bring?"."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache, partial
@@ -25,8 +25,9 @@ from hypersdi.matching.profile import Profile
 from hypersdi.matching.scoring import Explanation, Scorer
 from hypersdi.orders.draft import Draft, OrderDraft
 from hypersdi.orders.examples import Examples
-from hypersdi.orders.orders import find_order, orders_of
-from hypersdi.orders.profiles import numbered_profile, problem_of, profiles_of
+from hypersdi.orders.library import already_owned
+from hypersdi.orders.lookup import find_read_order, orders_read_by
+from hypersdi.orders.profiles import numbered_profile, problem_of, profile_of
 from hypersdi.orders.resemblance import resembled
 from hypersdi.orders.samples import collection_phrases, searched_samples
 from hypersdi.store.installation import Installation
@@ -86,38 +87,45 @@ class _Scored(NamedTuple):
 def explain_document(
     installation: Installation, user: User, document_id: int, order_name: str | None = None
 ) -> tuple[StoredDocument, dict[str, OrderExplanation]]:
-    """Returns a document, and what the named order, or else each of the user's, makes of it."""
+    """Returns a document, and what the named order, or else each that they read, makes of it."""
     tokenizer = installation.tokenizer
     with read_transaction(installation) as session:
         stored = find_document(session, document_id)
-        orders = [find_order(session, user, order_name)] if order_name else orders_of(session, user)
+        if order_name:
+            orders = dict([find_read_order(session, user, order_name)])
+        else:
+            orders = orders_read_by(session, user)
         return stored, explain_orders(session, orders, document_id, tokenizer)
 
 
 def explain_orders(
-    session: Session, orders: list[StandingOrder], document_id: int, tokenizer: Tokenizer
+    session: Session, orders: Mapping[str, StandingOrder], document_id: int, tokenizer: Tokenizer
 ) -> dict[str, OrderExplanation]:
     """Explains why each order did or did not match a document, by the order's name."""
     if not orders:
         return {}
     stored = find_document(session, document_id)
     sightings = sightings_of(session, document_id)
-    engine = collection_filter(session, profiles_of(session, orders), tokenizer)
+    # A person's order and their group's may have the same name.
+    profiles = [replace(profile_of(session, each), name=str(each.id)) for each in orders.values()]
+    engine = collection_filter(session, profiles, tokenizer)
+    owned = already_owned(session, {document_id})
     names = source_names(session, (seen.source_id for seen in sightings))
     query = select(StoredMatch).where(
         StoredMatch.document_id == document_id,
-        col(StoredMatch.order_id).in_([order.id for order in orders]),
+        col(StoredMatch.order_id).in_([order.id for order in orders.values()]),
     )
     matches = {match.order_id: match for match in session.exec(query)}
     explanations = {}
-    for order in orders:
-        weight = engine.profile(order.name).source_weight
+    for name, order in orders.items():
+        weight = engine.profile(str(order.id)).source_weight
         sighting = max(sightings, key=lambda seen: (weight(names[seen.source_id]), seen.is_news))
-        today = engine.explain(order.name, as_document(stored, names[sighting.source_id]))
+        today = engine.explain(str(order.id), as_document(stored, names[sighting.source_id]))
         matched = matches.get(order.id)
-        reasons = () if matched else _reasons_for_miss(order, sighting, today)
+        is_owned = (order.user_id, document_id) in owned
+        reasons = () if matched else _reasons_for_miss(order, sighting, today, is_owned=is_owned)
         resembles = resembled(session, matched) if matched else ()
-        explanations[order.name] = OrderExplanation(matched, today, reasons, resembles)
+        explanations[name] = OrderExplanation(matched, today, reasons, resembles)
     return explanations
 
 
@@ -132,17 +140,16 @@ def bars(installation: Installation, matches: Iterable[StoredMatch]) -> dict[int
 
 
 def _reasons_for_miss(
-    order: StandingOrder, sighting: Sighting, today: Explanation
+    order: StandingOrder, sighting: Sighting, today: Explanation, *, is_owned: bool
 ) -> tuple[str, ...]:
     problem = problem_of(order)
     if problem:
         return (f"the order is set aside: {problem}",)
     reasons = []
-    if not sighting.is_news:
-        reasons.append(
-            "it was published long before its source was registered,"
-            " or came with many other old items at once"
-        )
+    if is_owned:
+        reasons.append("its owner has the paper already, having given it as an example")
+    elif not sighting.is_news:
+        reasons.append("it was published long before its source was registered")
     elif sighting.seen_at < order.created_at - NEWS_PERIOD:
         reasons.append("it arrived more than a week before the order was placed")
     elif today.matches:

@@ -29,7 +29,7 @@ def explain(
     email: Email,
     document_id: int,
     name: Annotated[
-        str | None, typer.Option("--order", help="The default is each of their orders.")
+        str | None, typer.Option("--order", help="The default is each of theirs and their groups'.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -10,7 +10,7 @@ from hypersdi.cli.output import print_rows, say
 from hypersdi.learning.example import ACCEPTED, REJECTED
 from hypersdi.orders.inbox import describe_entry
 from hypersdi.orders.inbox_view import InboxView, read_inbox
-from hypersdi.orders.lookup import order_named
+from hypersdi.orders.lookup import read_order_named
 from hypersdi.orders.ratings import rate_documents
 
 DocumentIds = Annotated[
@@ -75,7 +75,7 @@ def _rate(
 ) -> None:
     installation = installed(context)
     user = user_named(installation, email)
-    order_id = order_named(installation, email, order_name).id if order_name else None
+    order_id = read_order_named(installation, user, order_name).id if order_name else None
     changed = rate_documents(installation, user.id, document_ids, rating, now(), order_id)
     names = ", ".join(dict.fromkeys(repr(order.name) for order in changed))
     say(f"Updated {names}." if names else "No order has changed.")

@@ -10,7 +10,7 @@ from hypersdi.collection.full_text import full_text_links
 from hypersdi.collection.search import Scope, search
 from hypersdi.errors import InputError
 from hypersdi.orders.document_view import inbox_entry, view_document
-from hypersdi.orders.lookup import order_named
+from hypersdi.orders.lookup import read_order_named
 from hypersdi.orders.ratings import store_ratings
 from hypersdi.web.access import MemberRoute
 from hypersdi.web.context import Context, Id, OptionalId
@@ -70,7 +70,7 @@ def rate(context: Context, document_id: Id, user: OptionalId = None) -> Response
         raise InputError("choose a rating")
     owner = acting_for(context.installation, context.user, user)
     name = context.field("teach")
-    order_id = order_named(context.installation, owner.name, name).id if name else None
+    order_id = read_order_named(context.installation, owner, name).id if name else None
     ratings = {document_id: _RATINGS[choice]}
     store_ratings(context.installation, owner.id, ratings, context.now, order_id)
     if not context.field("fragment"):
