@@ -23,7 +23,14 @@ from hypersdi.net.dkim import signed
 from hypersdi.net.mailer import open_mailer
 from hypersdi.store.bulk_changes import delete_rows, update_rows
 from hypersdi.store.installation import Installation
-from hypersdi.store.tables.mail import MailState, Outgoing, OutgoingMail, WebhookCall
+from hypersdi.store.tables.mail import (
+    Digest,
+    MailLoss,
+    MailState,
+    Outgoing,
+    OutgoingMail,
+    WebhookCall,
+)
 from hypersdi.store.transactions import read_transaction
 
 KEEP_SENT = timedelta(days=30)
@@ -86,7 +93,9 @@ def _next_mail(
         mail = leased[0]
         if _is_wanted(installation, mail):
             return mail
-        delete_rows(installation, OutgoingMail, col(OutgoingMail.id) == mail.id)
+        is_this = col(OutgoingMail.id) == mail.id
+        _note_loss(installation, is_this, MailLoss.WITHDRAWN)
+        delete_rows(installation, OutgoingMail, is_this)
         log.info("mail to %s is withdrawn: they are unsubscribed or disabled", mail.recipient)
     return None
 
@@ -121,11 +130,21 @@ def count_outgoing(session: Session, state: MailState) -> int:
 
 def drop_old_outgoing(installation: Installation, now: datetime) -> None:
     """Drops what was handed over long ago."""
+    _note_loss(installation, _has_bounced(OutgoingMail), MailLoss.BOUNCED)
     for table in TABLES:
         is_sent = col(table.state) == MailState.SENT
-        has_bounced = (col(table.state) == MailState.FAILED) & ~has_text(table)
         is_old = col(table.created_at) < now - KEEP_SENT
-        delete_rows(installation, table, (is_sent | has_bounced) & is_old)
+        delete_rows(installation, table, (is_sent | _has_bounced(table)) & is_old)
+
+
+def _has_bounced(table: type[Outgoing]) -> ColumnElement[bool]:
+    return (col(table.state) == MailState.FAILED) & ~has_text(table)
+
+
+def _note_loss(installation: Installation, which: ColumnElement[bool], loss: MailLoss) -> None:
+    """Lets digests remember that their mails never arrived, before those leave the outbox."""
+    is_lost = col(Digest.id).in_(select(OutgoingMail.digest_id).where(which))
+    update_rows(installation, Digest, is_lost & col(Digest.mail_loss).is_(None), mail_loss=loss)
 
 
 def has_text(table: type[Outgoing]) -> ColumnElement[bool]:

@@ -3,13 +3,20 @@
 from datetime import datetime
 
 from sqlalchemy.orm import class_mapper, defer
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func, select, update
 
 from hypersdi.delivery.outbox import TABLES, has_text
 from hypersdi.errors import InputError, NotFoundError
 from hypersdi.store.bulk_changes import update_rows
 from hypersdi.store.installation import Installation
-from hypersdi.store.tables.mail import MailState, Outgoing, OutgoingMail, WebhookCall
+from hypersdi.store.tables.mail import (
+    Digest,
+    MailLoss,
+    MailState,
+    Outgoing,
+    OutgoingMail,
+    WebhookCall,
+)
 from hypersdi.store.transactions import read_transaction, write_transaction
 from hypersdi.wording import counted
 
@@ -25,7 +32,12 @@ def retry_one(installation: Installation, number: int, now: datetime, *, webhook
 
 def discard(installation: Installation, number: int, now: datetime, *, webhook: bool) -> None:
     with write_transaction(installation) as session:
-        session.delete(_find_idle(session, number, now, webhook=webhook))
+        outgoing = _find_idle(session, number, now, webhook=webhook)
+        if isinstance(outgoing, OutgoingMail):
+            loss = MailLoss.DISCARDED if outgoing.message else MailLoss.BOUNCED
+            its_digest = update(Digest).where(col(Digest.id) == outgoing.digest_id)
+            session.exec(its_digest.values(mail_loss=loss))
+        session.delete(outgoing)
 
 
 def describe_state(installation: Installation, number: int, *, webhook: bool) -> str:

@@ -73,6 +73,7 @@ def store_draft(session: Session, draft: Draft) -> None:
     mark_warned(session, digest, draft.floods)
     store_offers(session, digest, draft.offers, after=len(draft.shown))
     if draft.mail:
+        draft.mail.digest_id = digest.id
         session.add(draft.mail)
 
 

@@ -10,12 +10,22 @@ from sqlmodel import Field, SQLModel
 from hypersdi.store.tables.base import FRESH_IDS, Numbered
 
 
+class MailLoss(StrEnum):
+    BOUNCED = "bounced"
+    DISCARDED = "discarded"
+    """By an administrator."""
+    WITHDRAWN = "withdrawn"
+    """Its reader had unsubscribed or been disabled."""
+
+
 class Digest(Numbered, table=True):
     __table_args__ = FRESH_IDS
 
     user_id: int = Field(foreign_key="person.id", ondelete="CASCADE", index=True)
     composed_at: datetime
     note: str = ""
+    mail_loss: MailLoss | None = Field(default=None, sa_type=String)
+    """Set when its mail leaves the outbox without having arrived."""
 
 
 class NearMiss(SQLModel, table=True):
@@ -83,6 +93,8 @@ class OutgoingMail(Outgoing, table=True):
 
     bounced: bool = False
     is_digest: bool = False
+    digest_id: int | None = Field(default=None, index=True)
+    """It is no foreign key, since a mail is sent whatever becomes of its digest."""
 
 
 class WebhookCall(Outgoing, table=True):

@@ -5,6 +5,7 @@ from hypersdi.store.migrations.steps_0021 import (
     arrivals,
     chances,
     databases,
+    digest_mails,
     language,
     near_misses,
     orders,
@@ -15,7 +16,18 @@ from hypersdi.store.migrations.steps_0021 import (
 revision = "0021"
 down_revision = "0020"
 
-_STEPS = (language, orders, chances, databases, sources, watches, arrivals, analytics, near_misses)
+_STEPS = (
+    language,
+    orders,
+    chances,
+    databases,
+    sources,
+    watches,
+    arrivals,
+    analytics,
+    near_misses,
+    digest_mails,
+)
 
 
 def upgrade() -> None:
