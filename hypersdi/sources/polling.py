@@ -42,6 +42,7 @@ from hypersdi.sources.alarms import (
     report_warning,
 )
 from hypersdi.sources.asking import orders_to_ask
+from hypersdi.sources.health import note_recovery
 from hypersdi.sources.intervals import next_poll
 from hypersdi.sources.kinds import polled_kind
 from hypersdi.sources.registry import follow_move, follow_offer, registered_source
@@ -233,6 +234,7 @@ class Poller:
         source.cursor = dict(batch.cursor)
         if batch.failure:
             return
+        note_recovery(source, now)
         if batch.has_more:
             source.next_poll_at = now
         else:

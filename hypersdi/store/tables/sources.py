@@ -67,6 +67,8 @@ class Source(Numbered, table=True):
     last_error: str | None = None
     changes: list[list[float]] = Field(default_factory=list, sa_type=JSON)
     """The latest spans in which something new came, in Unix seconds."""
+    outages: list[list[float]] = Field(default_factory=list, sa_type=JSON)
+    """The latest spans in which it failed, each from its last good read to the next, likewise."""
     alarm: str | None = None
     """What the administrators have been told about it, until it recovers."""
 

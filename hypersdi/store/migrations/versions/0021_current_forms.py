@@ -9,6 +9,7 @@ from hypersdi.store.migrations.steps_0021 import (
     language,
     near_misses,
     orders,
+    outages,
     sources,
     watches,
 )
@@ -27,6 +28,7 @@ _STEPS = (
     analytics,
     near_misses,
     digest_mails,
+    outages,
 )
 
 
