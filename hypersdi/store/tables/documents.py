@@ -1,9 +1,10 @@
 """The collection: documents, the ways in which they are known, and what people keep of them."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, UniqueConstraint
+from sqlalchemy import JSON, String, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from hypersdi.store.tables.base import FRESH_IDS, KEY_ONLY, Numbered
@@ -101,6 +102,66 @@ class Sighting(Numbered, table=True):
     url: str | None
     seen_at: datetime = Field(index=True)
     is_news: bool
+    is_burst: bool = False
+    """It is news, but came among many that look like the source's archive."""
+
+
+class Fate(StrEnum):
+    NEW = "new"
+    """It became a document, and was matched."""
+    ARCHIVE = "archive"
+    """It became a document, but was old when its source was first read, and was not matched."""
+    MERGED = "merged"
+
+
+class Reason(StrEnum):
+    """The proof on which an item was merged, or why it was not."""
+
+    NONE = ""
+    ID = "id"
+    """A GUID or Message-ID agreed, and so did the title or the text."""
+    WORK = "work"
+    """A DOI, PMID or arXiv id agreed, and so did the title or the text."""
+    LINK = "link"
+    """The link agreed, and so did the title or the text."""
+    CITATION = "citation"
+    """Two records of a paper had the same title and first author, and nothing else disagreed."""
+    WORDS = "words"
+    """The words were the same, apart from credits and counters."""
+    UNMERGED = "unmerged"
+    """Somebody undid its merge."""
+
+
+class Receipt(Numbered, table=True):
+    """What became of an item that a source carried. It outlasts the document.
+
+    An item that its source shows again under the same id, with nothing new to say, gets no second.
+    """
+
+    __table_args__ = FRESH_IDS
+
+    source_id: int = Field(foreign_key="source.id", index=True)
+    document_id: int | None = Field(foreign_key="document.id", ondelete="SET NULL", index=True)
+    received_at: datetime
+    fate: Fate = Field(sa_type=String)
+    reason: Reason = Field(default=Reason.NONE, sa_type=String)
+    """A merge has none if it was made before receipts were kept, and cannot be undone."""
+    guid: str
+    title: str
+    url: str | None
+    record: bytes | None = None
+    """A merged item as it came, unless its own source had brought those very words before."""
+    replaced: bytes | None = None
+    """The document as it was before, if the merge changed it."""
+
+
+class Likeness(SQLModel, table=True):
+    """A document resembles or revises an earlier one. It is a guess, which may only fold them."""
+
+    document_id: int = Field(foreign_key="document.id", ondelete="CASCADE", primary_key=True)
+    earlier_id: int = Field(foreign_key="document.id", ondelete="CASCADE", index=True)
+    is_revision: bool
+    """Whether its source changed the earlier one's text under the same id or link."""
 
 
 class DocumentMeaning(SQLModel, table=True):

@@ -143,6 +143,25 @@ class StoredCrawlUrl(SQLModel, table=True):
     details: dict[str, Any] = Field(sa_type=JSON)
 
 
+class Listed(SQLModel, table=True):
+    """The items that a feed or a list shows at present. No two of them are one document."""
+
+    source_id: int = Field(foreign_key="source.id", ondelete="CASCADE", primary_key=True)
+    item_keys: list[str] = Field(sa_type=JSON)
+
+
+class Manner(StrEnum):
+    """How an item came, where that bears on what becomes of it."""
+
+    USUAL = ""
+    BURST = "burst"
+    """Among many that look like its source's archive."""
+    RENAMED = "renamed"
+    """In the place of one with the same words, when its feed changed its ids or dates."""
+    UNMERGED = "unmerged"
+    """Out of the document that it had been merged into."""
+
+
 class Arrival(Numbered, table=True):
     """Something received and not yet filtered."""
 
@@ -160,6 +179,9 @@ class Arrival(Numbered, table=True):
     body: bytes
     found_for: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     """The ids of the orders for which a database found it, each with its search's fingerprint."""
+    item_key: str = ""
+    """What tells it from the other items that its source has `Listed`."""
+    manner: Manner = Field(default=Manner.USUAL, sa_type=String)
 
 
 class OpenTry(SQLModel, table=True):

@@ -10,6 +10,7 @@ from hypersdi.store.migrations.steps_0021 import (
     near_misses,
     orders,
     outages,
+    receipts,
     sources,
     watches,
 )
@@ -29,6 +30,7 @@ _STEPS = (
     near_misses,
     digest_mails,
     outages,
+    receipts,
 )
 
 
