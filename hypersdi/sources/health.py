@@ -18,7 +18,6 @@ from hypersdi.store.tables.sources import IS_REGISTERED, Crawl, Source
 from hypersdi.store.transactions import read_transaction
 
 DAYS = 14
-_REMEMBERED_OUTAGES = 5
 _UNLISTED = (
     "login",
     "cursor",
@@ -55,13 +54,6 @@ def count_failing(session: Session) -> int:
     """Counts the sources whose last poll failed. A paused one is not polled, so it is left out."""
     is_failing = IS_REGISTERED, col(Source.error_count) > 0, ~col(Source.paused)
     return session.exec(select(func.count()).select_from(Source).where(*is_failing)).one()
-
-
-def note_recovery(source: Source, now: datetime) -> None:
-    """Records the end of a source's failures, if it had any. Call it before `read_at` moves on."""
-    if source.error_count:
-        outage = [(source.read_at or source.created_at).timestamp(), now.timestamp()]
-        source.outages = [*source.outages, outage][-_REMEMBERED_OUTAGES:]
 
 
 def documents_by_day(session: Session, now: datetime) -> dict[date, int]:

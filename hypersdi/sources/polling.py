@@ -42,9 +42,9 @@ from hypersdi.sources.alarms import (
     report_warning,
 )
 from hypersdi.sources.asking import orders_to_ask
-from hypersdi.sources.health import note_recovery
 from hypersdi.sources.intervals import next_poll
 from hypersdi.sources.kinds import polled_kind
+from hypersdi.sources.outages import note_recovery
 from hypersdi.sources.registry import follow_move, follow_offer, registered_source
 from hypersdi.store import locks
 from hypersdi.store.database import chunks

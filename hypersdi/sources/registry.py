@@ -26,6 +26,7 @@ from hypersdi.sources.names import (
     has_documents,
     rename,
 )
+from hypersdi.sources.outages import note_recovery
 from hypersdi.sources.suggestions import close_suggestions_of
 from hypersdi.store.keyring import Keyring
 from hypersdi.store.logins import encrypted_login
@@ -203,7 +204,7 @@ def _set_kind(
 ) -> None:
     """Starts a source afresh as another kind, without the options that this does not take."""
     check_kind_fits(kind, address)
-    _start_afresh(session, source)
+    _start_afresh(session, source, now)
     source.kind = kind.name
     source.next_poll_at = now if kind.is_polled else None
     source.paused = source.paused and kind.is_polled
@@ -251,7 +252,7 @@ def _set_address_and_login(
         # Secrets never follow a source to another host.
         if urlsplit(address).hostname != urlsplit(source.typed_address).hostname:
             source.login = {}
-        _move(session, source, address)
+        _move(session, source, address, now)
     login = change.login
     if login is None and keyring.can_read(source.login):
         login = Login(**keyring.decrypt(source.login))
@@ -267,17 +268,18 @@ def _set_address_and_login(
         make_due(source, now)
 
 
-def _move(session: Session, source: Source, address: str) -> None:
+def _move(session: Session, source: Source, address: str, now: datetime) -> None:
     _refuse_if_registered(session, address, besides=source)
-    _start_afresh(session, source)
+    _start_afresh(session, source, now)
     source.address = address
     source.typed_address = address
     close_suggestions_of(session, address)
 
 
-def _start_afresh(session: Session, source: Source) -> None:
+def _start_afresh(session: Session, source: Source, now: datetime) -> None:
     """Forgets how far a source was read and how it failed, and so lifts the pause after a 410."""
     _delete_crawl(session, source)
+    note_recovery(source, now)
     source.cursor = {}
     source.read_at = None
     source.error_count = 0
