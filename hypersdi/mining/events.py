@@ -1,80 +1,133 @@
-"""Tells which news reports are about one event, by their headlines and first sentences."""
+"""Tells which news reports are about one event, by their headlines and first sentences.
+
+A wrong fold hides a story and a missed one only costs a place, so every doubt keeps two apart.
+"""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hypersdi.text.arrays import Indices, Numbers
 from hypersdi.text.vector import Vector
+from hypersdi.text.words import Words
 
 LEAD_CHARACTERS = 500
 
-_LEAST_COSINE = 0.25
-_LEAST_MEAN_COSINE = _LEAST_COSINE / 2
-_EVENT_LIFE = timedelta(days=3)
+# Less than a day, since a daily bulletin looks like yesterday's.
+EVENT_LIFE = timedelta(hours=18)
+_LEAST_COSINE = 0.4
+_LEAST_OF_HEADLINE = 0.55
 _LEAST_WORDS = 12
 # A table of results or prices looks like every other, so its words say nothing about its event.
 _MOST_FIGURES = 0.15
-_CAPITALISED = re.compile(r"\b[^\W\d_a-z][\w&-]+")
+_WORD = re.compile(r"\w+")
+_NEIGHBOURS = re.compile(r"\b(?=(\w+),?\s+(\w+))")
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """Stems are given by their hashes. A document that stays by itself has none."""
+
     time: datetime
-    codes: Indices
-    """A hash of each stem. There are none for a document that stays by itself."""
-    weights: Numbers
-    """One for each stem, together of length 1."""
-    key_word: str
-    """The stem of the headline's most telling name, or of any word if it has no name."""
+    codes: Indices = field(default_factory=lambda: np.zeros(0, np.int64))
+    weights: Numbers = field(default_factory=lambda: np.zeros(0))
+    """One for each stem, together of length 1. A figure has none."""
+    headline: dict[int, float] = field(default_factory=dict)
+    """Each stem's share of the headline's weight."""
+    subject: frozenset[int] = frozenset()
+    """The headline's names and figures, and those of its words that the text repeats."""
+    names: frozenset[int] = frozenset()
 
 
 def report_of(vector: Vector, time: datetime) -> Report:
     """Describes a document whose text has been cut to its lead."""
     words = vector.words
-    document = words.document
-    text = words.fields["text"]
-    weights = {stem: weight for stem, weight in vector.weights.items() if not stem[0].isdigit()}
-    headline = [token.stem for token in words.fields["title"] if token.stem in weights]
-    figures = sum(token.stem[0].isdigit() for token in text)
+    text = words.stems["text"]
+    figures = sum(map(_is_figure, text))
     is_prose = len(text) >= _LEAST_WORDS and figures <= _MOST_FIGURES * len(text)
+    weights = {stem: 0 if _is_figure(stem) else each for stem, each in vector.weights.items()}
+    headline = _stems(words, words.document.title) & weights.keys()
+    total = sum(weights[stem] for stem in headline)
     # Two papers on one subject are two papers.
-    if document.paper or not is_prose or not weights:
-        return Report(time, np.zeros(0, np.int64), np.zeros(0), "")
-    capitalised = " ".join(
-        word for word in _CAPITALISED.findall(document.text) if word[0].isupper()
-    )
-    in_capitals = {token.stem for token in words.tokenizer.tokens(capitalised)}
-    names = [stem for stem in headline if stem in in_capitals - words.tokenizer.stop_words]
+    if words.document.paper or not is_prose or not total:
+        return Report(time)
+    capitalised, names = _capitals(words)
+    if words.document.text.lower() == words.document.text.upper():
+        # A script without capitals does not show which words are names.
+        capitalised = names = {max(sorted(headline), key=weights.__getitem__)}
+    counts = Counter(text)
+    subject = {
+        stem for stem in headline if stem in capitalised or _is_figure(stem) or counts[stem] > 1
+    }
     values = np.fromiter(weights.values(), float)
     return Report(
         time,
         np.fromiter(map(hash, weights), np.int64),
         values / np.linalg.norm(values),
-        max(names or headline or weights, key=weights.__getitem__),
+        {hash(stem): weights[stem] / total for stem in headline},
+        frozenset(map(hash, subject)),
+        frozenset(map(hash, names)),
     )
 
 
 def group_reports(reports: Sequence[Report]) -> list[list[int]]:
-    """Returns the indexes of each event's reports. Events and reports keep the order given."""
-    cosines = _cosines(reports)
-    event_of = np.arange(len(reports))
-    close = np.argwhere(np.triu(cosines, 1) >= _LEAST_COSINE).tolist()
-    for one, other in sorted(close, key=lambda pair: -cosines[*pair]):
-        if event_of[one] == event_of[other] or not _may_be_one(reports[one], reports[other]):
-            continue
-        ones, others = event_of == event_of[one], event_of == event_of[other]
-        # One report that mentions two events must not join them.
-        if cosines[np.ix_(ones, others)].mean() >= _LEAST_MEAN_COSINE:
-            event_of[ones] = event_of[other]
+    """Returns the indexes of each event's reports. Events and reports keep the order given.
+
+    Each report is itself like the first of its event, so no chain leads from one story to another.
+    """
     events: dict[int, list[int]] = {}
-    for index, event in enumerate(event_of.tolist()):
-        events.setdefault(event, []).append(index)
+    for index, earlier in enumerate(earlier_reports(reports)):
+        first = next((other for other in earlier if other in events), index)
+        events.setdefault(first, []).append(index)
     return list(events.values())
+
+
+def earlier_reports(reports: Sequence[Report]) -> Iterator[list[int]]:
+    """Yields for each report those before it that are about its event, the closest first."""
+    for index, cosines in enumerate(_cosines(reports)):
+        close = np.flatnonzero(cosines[:index] >= _LEAST_COSINE).tolist()
+        same = [other for other in close if _are_one(reports[index], reports[other])]
+        yield sorted(same, key=cosines.__getitem__, reverse=True)
+
+
+def _is_figure(stem: str) -> bool:
+    return stem[0].isdigit()
+
+
+def _stems(words: Words, text: str) -> set[str]:
+    """Returns what is counted of a text, without stop words."""
+    tokenizer = words.tokenizer
+    tokens = tokenizer.tokens(text)
+    unspaced = {f"{one.stem} {other.stem}" for one, other in pairwise(tokens) if one.unspaced}
+    return ({token.stem for token in tokens} | unspaced) - tokenizer.stop_words
+
+
+def _capitals(words: Words) -> tuple[set[str], set[str]]:
+    """Returns the stems that the text always capitalises, and the sure names among them.
+
+    A word that opens a sentence is no sure name unless another follows, and nor is an acronym.
+    """
+    document = words.document
+    small = set(filter(str.islower, _WORD.findall(f"{document.title} {document.text}")))
+    capitalised = {
+        word
+        for word in _WORD.findall(document.text)
+        if word[0].isupper() and word.lower() not in small
+    }
+    inside = {
+        word
+        for one, other in _NEIGHBOURS.findall(document.text)
+        if other[0].isupper()
+        for word in (one, other)
+    }
+    names = (word for word in capitalised & inside if not word.isupper())
+    return _stems(words, " ".join(capitalised)), _stems(words, " ".join(names))
 
 
 def _cosines(reports: Sequence[Report]) -> Numbers:
@@ -89,8 +142,19 @@ def _cosines(reports: Sequence[Report]) -> Numbers:
     return cosines
 
 
-def _may_be_one(one: Report, other: Report) -> bool:
-    """Keeps apart reports that use the same words about different companies or places."""
-    if abs(one.time - other.time) > _EVENT_LIFE:
-        return False
-    return hash(one.key_word) in other.codes or hash(other.key_word) in one.codes
+def _are_one(one: Report, other: Report) -> bool:
+    """An event happens to somebody or somewhere, whereas a subject needs no name."""
+    shared_names = one.names & other.names
+    return (
+        abs(one.time - other.time) <= EVENT_LIFE
+        and not shared_names.isdisjoint([*one.headline, *other.headline])
+        and _bears_out(one, other)
+        and _bears_out(other, one)
+    )
+
+
+def _bears_out(report: Report, other: Report) -> bool:
+    """Whether a report mentions all that another's headline is about, and most of its words."""
+    stems = set(report.codes.tolist())
+    mentioned = sum(share for code, share in other.headline.items() if code in stems)
+    return other.subject <= stems and mentioned >= _LEAST_OF_HEADLINE
