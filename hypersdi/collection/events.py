@@ -6,7 +6,13 @@ from sqlmodel import Session, col, func, select
 
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.document import Document, Paper
-from hypersdi.mining.events import LEAD_CHARACTERS, Report, group_reports, report_of
+from hypersdi.mining.events import (
+    LEAD_CHARACTERS,
+    Report,
+    earlier_reports,
+    group_reports,
+    report_of,
+)
 from hypersdi.store.database import chunks
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.text.statistics import TermStatistics
@@ -39,6 +45,22 @@ class EventFinder:
         """Groups several lists, each by itself, and reads their documents together."""
         self._read(session, set().union(*map(_compared, rankings)))
         return [self._events(ranked_ids) for ranked_ids in rankings]
+
+    def repeating(
+        self, session: Session, ranked_ids: Sequence[int], earlier_ids: Sequence[int]
+    ) -> set[int]:
+        """Picks out those of the best documents that report the event of an earlier one."""
+        if not earlier_ids:
+            return set()
+        compared = [*earlier_ids, *ranked_ids[:MOST_COMPARED]]
+        self._read(session, set(compared))
+        known = [document_id for document_id in compared if document_id in self._reports]
+        alike = earlier_reports([self._reports[document_id] for document_id in known])
+        return {
+            document_id
+            for document_id, indexes in zip(known, alike, strict=True)
+            if any(known[index] in earlier_ids for index in indexes)
+        }.difference(earlier_ids)
 
     def _events(self, ranked_ids: Sequence[int]) -> dict[int, list[int]]:
         compared = _compared(ranked_ids)

@@ -102,8 +102,16 @@ class DigestContent:
 
     @property
     def unshown(self) -> int:
-        """How many documents are neither an item nor a link under one."""
-        return self.total - sum(1 + len(item.other_reports) for item in self.items)
+        """How many documents are neither an item nor folded under one."""
+        return self.total - sum(1 + item.folded for item in self.items)
+
+    @property
+    def most_listed(self) -> int:
+        return max((len(item.other_reports) for item in self.items), default=0)
+
+    def place_url(self, item: DigestItem) -> str:
+        """The page that opens all that is folded under an item."""
+        return f"{self.url}?under={item.document_id}"
 
 
 def render_digest(digest: DigestContent, settings: Settings) -> EmailMessage:

@@ -8,7 +8,6 @@ from hypersdi.collection.links import Neighbours, local_copy, neighbours
 from hypersdi.collection.personal import folder_sizes, kept_by
 from hypersdi.collection.source_names import sources_of
 from hypersdi.orders.explanations import OrderExplanation, explain_orders
-from hypersdi.orders.inbox import Entry
 from hypersdi.orders.inbox_view import entry_for
 from hypersdi.orders.lookup import orders_read_by
 from hypersdi.store.installation import Installation
@@ -57,8 +56,3 @@ def view_document(
             folders=folder_sizes(session, visitor.id),
             neighbours=neighbours(session, document, visitor.id, tokenizer),
         )
-
-
-def inbox_entry(installation: Installation, user_id: int, document_id: int) -> Entry | None:
-    with read_transaction(installation) as session:
-        return entry_for(session, user_id, document_id)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -14,7 +14,6 @@ from hypersdi.accounts.groups import direct_readers, is_read_by
 from hypersdi.collection.documents import shown_title
 from hypersdi.learning.example import NEUTRAL
 from hypersdi.orders.library import already_owned
-from hypersdi.orders.other_reports import OtherReport, other_reports
 from hypersdi.store.bulk_rows import insert_columns
 from hypersdi.store.database import chunks
 from hypersdi.store.tables.documents import Sighting, StoredDocument
@@ -76,8 +75,6 @@ class Entry:
     source: str
     elsewhere: dict[str, str | None]
     """The other sources that carried the story, each with its own link."""
-    other_reports: Sequence[OtherReport] = ()
-    """Other documents of the inbox about the same event, where those are grouped."""
 
     @property
     def terms(self) -> dict[str, float]:
@@ -184,16 +181,6 @@ def entries(
         }
         listed.append(Entry(row, document, matches[document.id], source, elsewhere))
     return listed
-
-
-def event_entries(
-    session: Session, user_id: int, events: Mapping[int, Sequence[int]]
-) -> list[Entry]:
-    """Returns the entry of each event's best report, in the order given, with the other reports."""
-    found = entries(session, user_id, col(InboxRow.document_id).in_(events))
-    by_id = {entry.document.id: entry for entry in found}
-    reports = other_reports(session, user_id, events)
-    return [replace(by_id[key], other_reports=reports[key]) for key in events if key in by_id]
 
 
 def ranked_ids(

@@ -1,5 +1,6 @@
 """A filtered part of an inbox."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -18,9 +19,10 @@ from hypersdi.orders.inbox import (
     Entry,
     count_entries,
     entries,
-    event_entries,
     ranked_ids,
+    verdict_of,
 )
+from hypersdi.orders.places import Place, read_places, unfolded
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import InboxRow, StoredMatch
@@ -46,6 +48,8 @@ class InboxView:
     newest: bool = False
     since: datetime | None = None
     """What was rated after this keeps its place among the unrated, so that pages do not shift."""
+    under: int | None = None
+    """The document whose place is opened, so that only what shares that place is shown."""
 
 
 def read_inbox(
@@ -60,17 +64,30 @@ def read_inbox(
         return view_inbox(session, user_id, view, limit, offset)
 
 
-def read_events(
+def inbox_places(
     installation: Installation, user_id: int, view: InboxView, limit: int, offset: int
-) -> tuple[list[Entry], int]:
-    """Returns one page of an inbox with an entry for each event, and how many events it has."""
+) -> tuple[list[Place], int]:
+    """Returns one page of an inbox's places, and how many places it has."""
     finder = EventFinder(installation.tokenizer)
     with read_transaction(installation) as session:
         ranking = NEWEST if view.newest else BEST
         ranked = ranked_ids(session, user_id, *_conditions(view), ranking=ranking)
-        events = finder.group(session, ranked)
-        page = dict(islice(events.items(), offset, offset + limit))
-        return event_entries(session, user_id, page), len(events)
+        folds = finder.group(session, ranked)
+        if view.under:
+            folds = unfolded(folds, view.under)
+        page = dict(islice(folds.items(), offset, offset + limit))
+        return read_places(session, user_id, page), len(folds)
+
+
+def verdicts(
+    installation: Installation, user_id: int, document_ids: Collection[int]
+) -> dict[int, str | None]:
+    query = select(InboxRow.document_id, InboxRow.rating).where(
+        InboxRow.user_id == user_id, col(InboxRow.document_id).in_(document_ids)
+    )
+    with read_transaction(installation) as session:
+        ratings = dict(session.exec(query).all())
+    return {key: verdict_of(ratings.get(key)) for key in document_ids}
 
 
 def view_inbox(

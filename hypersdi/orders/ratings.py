@@ -1,6 +1,6 @@
 """Records what a person thinks of a document, together with what their orders learn from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from functools import partial
 from statistics import fmean
@@ -22,6 +22,7 @@ from hypersdi.orders.draft import OrderDraft
 from hypersdi.orders.orders import order_by_id, orders_of
 from hypersdi.orders.profiles import profile_of
 from hypersdi.orders.revision import Revision, revise
+from hypersdi.orders.shared_ratings import share_ratings
 from hypersdi.store import locks
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.mail import NearMiss
@@ -55,12 +56,13 @@ def store_ratings(
     ratings: Mapping[int, int | None],
     now: datetime,
     order_id: int | None = None,
+    folds: Mapping[int, Collection[int]] | None = None,
 ) -> list[StandingOrder]:
     """Rates all the documents, which are given by id, or none of them if one is refused.
 
     A rating teaches the order that `order_id` names, or else those that matched the document or
     offered it as a near miss, or else the closest one. A withdrawn one leaves each order as if it
-    had never been given.
+    had never been given. It also goes for what `folds`, or else a digest, has under the document.
     """
 
     def prepare(revision: Revision) -> list[OrderDraft]:
@@ -72,6 +74,7 @@ def store_ratings(
                 changed += _withdraw(revision, user, document_id)
             else:
                 changed += _rate(revision, user, document_id, rating, now, order)
+        share_ratings(revision, user_id, ratings, folds or {}, now)
         return changed
 
     return [draft.order for draft in revise(installation, prepare)]
@@ -88,7 +91,7 @@ def _rate(
     session = revision.session
     stored = find_document(session, document_id)
     row = session.get(InboxRow, (user.id, document_id))
-    if row and row.rating == rating and not order:
+    if row and row.rating == rating and not (order or row.rated_with):
         return []
     source_id = row.source_id if row else sightings_of(session, document_id)[0].source_id
     document = as_document(stored, source_name_of(session, source_id))
@@ -124,6 +127,7 @@ def _store_rating(seen: InboxRow, rating: int, now: datetime, session: Session) 
     row = _unchanged_row(session, seen) or InboxRow(**seen.model_dump())
     row.rating = rating
     row.rated_at = now
+    row.rated_with = None
     session.add(row)
     follow_rating(session, row.user_id, row.document_id, now if rating > NEUTRAL else None)
 
@@ -134,6 +138,7 @@ def _store_withdrawal(seen: InboxRow, user: User, session: Session) -> None:
         return
     row.rating = None
     row.rated_at = None
+    row.rated_with = None
     follow_rating(session, user.id, row.document_id, None)
     if row.digest_id is None and not _matched(session, user, row.document_id):
         session.delete(row)
@@ -178,7 +183,7 @@ def _ratings_of(session: Session, order: StandingOrder, document_id: int) -> dic
     members = select(Membership.user_id).where(Membership.group_id == order.user_id)
     is_reader = or_(col(InboxRow.user_id) == order.user_id, col(InboxRow.user_id).in_(members))
     query = select(InboxRow.user_id, InboxRow.rating).where(InboxRow.document_id == document_id)
-    return dict(session.exec(query.where(is_reader)).all())
+    return dict(session.exec(query.where(is_reader, col(InboxRow.rated_with).is_(None))).all())
 
 
 def _concerned(session: Session, user: User, document_id: int) -> list[StandingOrder]:

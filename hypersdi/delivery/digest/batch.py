@@ -12,6 +12,7 @@ from hypersdi.delivery.digest.composer import Composer
 from hypersdi.delivery.digest.draft import ROWS_AT_ONCE, Draft, claim_overflow, store_draft
 from hypersdi.delivery.digest.failures import record_recovery
 from hypersdi.delivery.digest.near_misses import postpone, readers_of_quiet_orders
+from hypersdi.delivery.digest.rejected import lately_rejected
 from hypersdi.delivery.digest.turn import Turn, turn_of
 from hypersdi.delivery.digest.unsent import users_with_extras
 from hypersdi.errors import ConflictError
@@ -66,7 +67,9 @@ class BatchComposer:
         """Returns the digests that are ready to be stored, by the ids of their users."""
         composer = self._composer
         mailed = [turn for turn in turns if turn.is_mailed]
-        choices = composer.choose_each(session, {turn.user.id: turn.candidates for turn in mailed})
+        inboxes = {turn.user.id: turn.candidates for turn in mailed}
+        rejected = lately_rejected(session, list(inboxes), self._now)
+        choices = composer.choose_each(session, inboxes, rejected)
         digests = [self._digest(turn) for turn in mailed]
         composer.number(digests)
         drafts = {

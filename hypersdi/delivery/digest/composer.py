@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from email.message import EmailMessage
 from functools import cache
-from itertools import chain
 from typing import NamedTuple
 
 from sqlmodel import Session
@@ -16,9 +15,9 @@ from hypersdi.delivery.digest.draft import Draft
 from hypersdi.delivery.digest.flood_warnings import Flood
 from hypersdi.delivery.digest.items import DigestItem
 from hypersdi.delivery.digest.near_misses import Offer
-from hypersdi.delivery.digest.rating_page import PAGE_SIZE
+from hypersdi.delivery.digest.rating_page import pages_for
 from hypersdi.delivery.digest.selection import Candidate, best_first, fair_choice
-from hypersdi.delivery.digest.stories import Stories
+from hypersdi.delivery.digest.stories import MOST_LISTED_IN_MAIL, Stories
 from hypersdi.delivery.links import Links, PreviewLinks
 from hypersdi.delivery.message import (
     MAX_HTML_BYTES,
@@ -31,14 +30,14 @@ from hypersdi.delivery.outbox import outgoing_mail
 from hypersdi.delivery.reserved_ids import reserve_ids
 from hypersdi.errors import InputError
 from hypersdi.orders.inbox import NEWEST, Entry, entries, matches_by_document
+from hypersdi.orders.places import Folds
 from hypersdi.store.installation import Installation
 from hypersdi.store.language import stored_tokenizer
 from hypersdi.store.tables.mail import Digest
 from hypersdi.store.tables.people import User
 from hypersdi.store.transactions import background_transaction, read_transaction
 
-# Further reports of an event wait with the items that had no room.
-_MOST_LINKS = 8
+_FEWEST_LISTED = 2
 
 
 class Choice(NamedTuple):
@@ -46,6 +45,8 @@ class Choice(NamedTuple):
     chosen: list[Candidate]
     """Those that get a place, the most deserving first."""
     items: dict[int, DigestItem]
+    folds: Folds
+    """Those of all the candidates, since the digest's page has the rest."""
 
 
 def preview_digest(installation: Installation, user: User, now: datetime) -> EmailMessage:
@@ -74,36 +75,55 @@ class Composer:
 
     def choose(self, session: Session, owner_id: int, candidates: list[Candidate]) -> Choice:
         """Picks the events that a digest has room for, among candidates of this owner's inbox."""
-        return next(self.choose_each(session, {owner_id: candidates}))
+        return next(self.choose_each(session, {owner_id: candidates}, rejected={}))
 
     def choose_each(
-        self, session: Session, inboxes: Mapping[int, list[Candidate]]
+        self,
+        session: Session,
+        inboxes: Mapping[int, list[Candidate]],
+        rejected: Mapping[int, Sequence[int]],
     ) -> Iterator[Choice]:
-        """Yields a choice for each owner's candidates, and reads each document only once."""
+        """Yields a choice for each owner's candidates, and reads each document only once.
+
+        `rejected` has the documents whose events an owner does not want to hear more of.
+        """
         tokenizer = stored_tokenizer(session)
-        rankings = [best_first(candidates) for candidates in inboxes.values()]
-        events = self._event_finder(tokenizer).group_each(session, list(map(_ids, rankings)))
-        places = list(map(self._places, rankings, events))
-        reports = chain.from_iterable((best, *own[best]) for own in places for best in own)
-        stories = Stories(session, _ids(reports), self.settings, tokenizer)
-        for (owner_id, candidates), own in zip(inboxes.items(), places, strict=True):
+        finder = self._event_finder(tokenizer)
+        rankings = [_ids(best_first(candidates)) for candidates in inboxes.values()]
+        folds = dict(zip(inboxes, finder.group_each(session, rankings), strict=True))
+        places = {}
+        for owner_id, ranked in zip(inboxes, rankings, strict=True):
+            unwanted = finder.repeating(session, ranked, rejected.get(owner_id, ()))
+            places[owner_id] = self._places(inboxes[owner_id], folds[owner_id], unwanted)
+        listed = [
+            candidate
+            for own in places.values()
+            for first, others in own.items()
+            for candidate in (first, *others[:MOST_LISTED_IN_MAIL])
+        ]
+        stories = Stories(session, _ids(listed), self.settings, tokenizer)
+        for owner_id, own in places.items():
             matches = matches_by_document(session, owner_id, _ids(own))
             items = {
-                best.document_id: stories.item(best, others, matches[best.document_id])
-                for best, others in own.items()
+                first.document_id: stories.item(first, others, matches[first.document_id])
+                for first, others in own.items()
             }
-            yield Choice(candidates, list(own), items)
+            yield Choice(inboxes[owner_id], list(own), items, folds[owner_id])
 
     def _places(
-        self, candidates: list[Candidate], events: dict[int, list[int]]
+        self, candidates: list[Candidate], folds: Folds, unwanted: set[int]
     ) -> dict[Candidate, list[Candidate]]:
-        """Returns the best report of each event that gets a place, with those linked under it."""
+        """Returns the first of each fold that the mail has room for, with those under it."""
         by_id = {candidate.document_id: candidate for candidate in candidates}
-        chosen = fair_choice([by_id[best] for best in events], self.settings.digest_items)
-        return {
-            best: [by_id[other] for other in events[best.document_id][:_MOST_LINKS]]
-            for best in chosen
-        }
+
+        def ranked(first: int) -> Candidate:
+            fold = [first, *folds[first]]
+            if not unwanted.isdisjoint(fold):
+                return by_id[first]._replace(chance=0.0, follows_rejection=True)
+            return by_id[first]._replace(chance=max(by_id[key].chance for key in fold))
+
+        chosen = fair_choice(map(ranked, folds), self.settings.digest_items)
+        return {first: [by_id[key] for key in folds[first.document_id]] for first in chosen}
 
     def number(self, digests: Sequence[Digest]) -> None:
         """Gives digests the ids that their links need. Nobody sees one until it is stored."""
@@ -129,6 +149,7 @@ class Composer:
             digest=digest,
             shown=shown,
             unshown=sorted(unshown),
+            folded_under={key: first for first, keys in choice.folds.items() for key in keys},
             change_ids=[change.id for _, change in content.changes],
             shown_statuses={item.document_id: item.status for item in content.items},
             told_statuses={paper.document_id: paper.status for paper in amended},
@@ -148,13 +169,14 @@ class Composer:
         offers: Sequence[Offer] = (),
     ) -> tuple[EmailMessage, DigestContent]:
         """Renders the best candidates, and leaves some out until the mail is small enough."""
-        candidates, chosen, items = choice
+        candidates, chosen, items, _ = choice
+        listed = MOST_LISTED_IN_MAIL
         url = self.links.digest(digest.id)
         while True:
             content = DigestContent(
                 recipient=user.name,
                 date=digest.composed_at.astimezone(zone_of(user)),
-                sections=_sections(chosen, items),
+                sections=_sections(chosen, items, listed),
                 changes=changes,
                 amended=amended,
                 floods=floods,
@@ -164,13 +186,16 @@ class Composer:
                 note=digest.note,
                 total=len(candidates),
                 url=url,
-                more_url=f"{url}?page={len(chosen) // PAGE_SIZE + 1}",
+                more_url=f"{url}?page={pages_for(len(chosen)) + 1}",
                 manage_url=f"{self.links.base}/orders",
                 unsubscribe_url=self.links.unsubscribe(digest.user_id),
                 reply_to=self.links.tagged("reply", digest.id),
             )
             message = render_digest(content, self.settings)
             size = html_size(message)
+            if size > MAX_HTML_BYTES and content.most_listed > _FEWEST_LISTED:
+                listed = _FEWEST_LISTED
+                continue
             is_shortest = max(len(chosen), len(changes), len(offers)) <= 1
             if size <= MAX_HTML_BYTES or is_shortest:
                 return message, content
@@ -191,10 +216,14 @@ def _ids(candidates: Iterable[Candidate]) -> list[int]:
     return [candidate.document_id for candidate in candidates]
 
 
-def _sections(chosen: list[Candidate], items: dict[int, DigestItem]) -> dict[str, list[DigestItem]]:
+def _sections(
+    chosen: list[Candidate], items: dict[int, DigestItem], listed: int
+) -> dict[str, list[DigestItem]]:
     sections: dict[str, list[DigestItem]] = {}
     for candidate in best_first(chosen):
-        sections.setdefault(candidate.order, []).append(items[candidate.document_id])
+        sections.setdefault(candidate.order, []).append(
+            items[candidate.document_id].listing(listed)
+        )
     return sections
 
 

@@ -25,9 +25,11 @@ ATTEMPTS = 3
 _OWN_ROWS = update(InboxRow).where(col(InboxRow.user_id) == bindparam("owner"))
 _CLAIM = _OWN_ROWS.where(
     col(InboxRow.document_id).in_(bindparam("documents")), col(InboxRow.digest_id).is_(None)
-).values(digest_id=bindparam("digest"))
-_NUMBER = _OWN_ROWS.where(col(InboxRow.document_id) == bindparam("document")).values(
-    position=bindparam("number")
+).values(digest_id=bindparam("digest"), folded_under=None)
+_OWN_ROW = _OWN_ROWS.where(col(InboxRow.document_id) == bindparam("document"))
+_NUMBER = _OWN_ROW.values(position=bindparam("number"))
+_FOLD = _OWN_ROW.where(col(InboxRow.digest_id) == bindparam("digest")).values(
+    folded_under=bindparam("first")
 )
 
 
@@ -37,7 +39,8 @@ class Draft:
     shown: Sequence[int] = ()
     """The ids of the documents in the mail, as they are numbered there."""
     unshown: Sequence[int] = ()
-    """Those that only the rating page lists."""
+    """Those that have no number, being folded or left to the rating page."""
+    folded_under: Mapping[int, int] = field(default_factory=dict)
     change_ids: Sequence[int] = ()
     shown_statuses: Mapping[int, str] = field(default_factory=dict)
     """The status with which the mail shows each of its items."""
@@ -57,7 +60,7 @@ def store_draft(session: Session, draft: Draft) -> None:
     digest = draft.digest
     digest.id = insert_returning_id(session, Digest, digest.model_dump(exclude_none=True))
     document_ids = [*draft.shown, *draft.unshown[:ROWS_AT_ONCE]]
-    if _claim(session, digest, document_ids) != len(document_ids):
+    if _claim(session, draft, document_ids) != len(document_ids):
         raise ConflictError
     if _mark_mailed(session, draft.change_ids) != len(draft.change_ids):
         raise ConflictError
@@ -81,13 +84,21 @@ def claim_overflow(installation: Installation, draft: Draft) -> None:
     """Claims the rest of a very long digest. What a crash leaves over comes with the next."""
     for batch in chunks(draft.unshown[ROWS_AT_ONCE:], ROWS_AT_ONCE):
         with background_transaction(installation, locks.user(draft.digest.user_id)) as session:
-            _claim(session, draft.digest, batch)
+            _claim(session, draft, batch)
 
 
-def _claim(session: Session, digest: Digest, document_ids: Sequence[int]) -> int:
+def _claim(session: Session, draft: Draft, document_ids: Sequence[int]) -> int:
     """Assigns inbox rows to a digest, and counts those that no other had."""
-    values = {"owner": digest.user_id, "documents": document_ids, "digest": digest.id}
-    return session.connection().execute(_CLAIM, values).rowcount
+    values = {"owner": draft.digest.user_id, "digest": draft.digest.id}
+    claimed = session.connection().execute(_CLAIM, {**values, "documents": document_ids}).rowcount
+    folded = [
+        {**values, "document": key, "first": draft.folded_under[key]}
+        for key in document_ids
+        if key in draft.folded_under
+    ]
+    if folded:
+        session.connection().execute(_FOLD, folded)
+    return claimed
 
 
 def _mark_mailed(session: Session, change_ids: Sequence[int]) -> int:

@@ -10,7 +10,7 @@ from hypersdi.collection.documents import as_document, shown_title
 from hypersdi.collection.full_text import full_text_links
 from hypersdi.formats.feeds.journal import own_text
 from hypersdi.orders.inbox import Entry
-from hypersdi.orders.other_reports import OtherReport
+from hypersdi.orders.places import OtherReport, Place
 from hypersdi.settings import Settings
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import StoredMatch
@@ -41,10 +41,25 @@ class DigestItem:
     orders: list[str]
     verdict: str | None
     matches: dict[str, StoredMatch]
-    other_reports: Sequence[OtherReport]
     terms: dict[str, float]
     """Those that are marked in it."""
     is_near_miss: bool = False
+    other_reports: Sequence[OtherReport] = ()
+    """Those folded under it that are listed."""
+    unlisted: int = 0
+    """How many more are folded under it."""
+    follows_rejection: bool = False
+    """Whether its reader has rejected an earlier report of its event."""
+
+    @property
+    def folded(self) -> int:
+        return len(self.other_reports) + self.unlisted
+
+    def listing(self, most: int) -> "DigestItem":
+        """Returns it with at most so many of the folded documents listed."""
+        if len(self.other_reports) <= most:
+            return self
+        return replace(self, other_reports=self.other_reports[:most], unlisted=self.folded - most)
 
 
 class Story:
@@ -70,7 +85,6 @@ class Story:
         source: str,
         elsewhere: Mapping[str, str | None],
         verdict: str | None,
-        other_reports: Sequence[OtherReport],
     ) -> DigestItem:
         """Shows it to one reader, with the words that matched for them."""
         terms: dict[str, float] = {}
@@ -80,7 +94,6 @@ class Story:
             self._marked(terms, tokenizer, source, list(matches), verdict),
             elsewhere=dict(islice(elsewhere.items(), _SHOWN_SOURCES)),
             matches=matches,
-            other_reports=other_reports,
         )
 
     def as_near_miss(
@@ -119,7 +132,6 @@ class Story:
             orders=orders,
             verdict=verdict,
             matches={},
-            other_reports=(),
             terms=terms,
         )
 
@@ -134,8 +146,12 @@ def digest_item(entry: Entry, settings: Settings, tokenizer: Tokenizer) -> Diges
         source=entry.source,
         elsewhere=entry.elsewhere,
         verdict=entry.verdict,
-        other_reports=entry.other_reports,
     )
+
+
+def place_item(place: Place, settings: Settings, tokenizer: Tokenizer) -> DigestItem:
+    item = digest_item(place.entry, settings, tokenizer)
+    return replace(item, other_reports=place.other_reports, unlisted=place.unlisted)
 
 
 def _strongest_terms(contributions: dict[str, float]) -> dict[str, float]:

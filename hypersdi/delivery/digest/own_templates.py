@@ -39,6 +39,7 @@ def completed(body: str, frame: Template, digest: "DigestContent") -> str:
         ],
         "floods": [flood for flood in digest.floods if lacks(digest.narrow_urls[flood.order_id])],
         "reports": {url: other for url, other in links.items() if lacks(url)},
+        "folds": [item for item in digest.items if item.unlisted and lacks(digest.place_url(item))],
         "misses": [
             (number, item) for number, item in misses if lacks(f"{digest.url}/{item.document_id}")
         ],

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from math import ceil
 
-from sqlmodel import Session, col
+from sqlmodel import Session, col, select
 
 from hypersdi.accounts.users import user_by_id, zone_of
-from hypersdi.delivery.digest.items import DigestItem, digest_item
+from hypersdi.delivery.digest.items import DigestItem, place_item
 from hypersdi.delivery.digest.near_misses import offered_in
 from hypersdi.errors import NotFoundError
 from hypersdi.orders import ratings
-from hypersdi.orders.inbox import AS_MAILED, count_entries, entries
+from hypersdi.orders.inbox import AS_MAILED, BEST
+from hypersdi.orders.places import Folds, read_places, unfolded
 from hypersdi.store.installation import Installation
 from hypersdi.store.language import stored_tokenizer
 from hypersdi.store.tables.documents import StoredDocument
@@ -33,25 +35,49 @@ class RatingPage:
     total: int
     page: int
     pages: int
+    is_left_out: bool
+    """Whether this page has what the mail had no room for, which starts a page of its own."""
+    under: int | None
+    """The document whose place is opened."""
 
 
-def rating_page(installation: Installation, digest_id: int, page: int) -> RatingPage:
-    """Returns a page of a digest's items. A page past the end gives the last."""
-    in_digest = col(InboxRow.digest_id) == digest_id
+def pages_for(places: int) -> int:
+    return ceil(places / PAGE_SIZE)
+
+
+def rating_page(
+    installation: Installation, digest_id: int, page: int, under: int | None = None
+) -> RatingPage:
+    """Returns a page of a digest's places, or of one of them. One past the end gives the last."""
+    settings = installation.settings
     with read_transaction(installation) as session:
         digest = _digest(session, digest_id)
         date = digest.composed_at.astimezone(zone_of(user_by_id(session, digest.user_id)))
-        total = count_entries(session, digest.user_id, in_digest)
-        pages = max(1, ceil(total / PAGE_SIZE))
+        mailed, left_out = _folds(session, digest)
+        if under:
+            mailed, left_out = unfolded(mailed | left_out, under), {}
+            if not mailed:
+                raise NotFoundError("this digest has no such item")
+        mailed_pages = pages_for(len(mailed))
+        pages = max(1, mailed_pages + pages_for(len(left_out)))
         page = min(max(page, 1), pages)
-        offset = (page - 1) * PAGE_SIZE
-        shown = entries(
-            session, digest.user_id, in_digest, limit=PAGE_SIZE, offset=offset, ranking=AS_MAILED
-        )
-        misses = offered_in(session, digest, installation.settings) if page == pages else []
+        folds, before = (mailed, 0) if page <= mailed_pages else (left_out, mailed_pages)
+        offset = (page - before - 1) * PAGE_SIZE
+        shown = dict(islice(folds.items(), offset, offset + PAGE_SIZE))
+        places = read_places(session, digest.user_id, shown)
+        misses = offered_in(session, digest, settings) if page == pages and not under else []
     tokenizer = installation.tokenizer
-    items = [digest_item(entry, installation.settings, tokenizer) for entry in shown]
-    return RatingPage(digest, date, items, misses, total, page, pages)
+    return RatingPage(
+        digest=digest,
+        date=date,
+        items=[place_item(place, settings, tokenizer) for place in places],
+        near_misses=misses,
+        total=sum(1 + len(others) for others in (mailed | left_out).values()),
+        page=page,
+        pages=pages,
+        is_left_out=page > mailed_pages > 0,
+        under=under,
+    )
 
 
 def read_item(
@@ -77,13 +103,33 @@ def _digest(session: Session, digest_id: int) -> Digest:
     return digest
 
 
+def _folds(session: Session, digest: Digest) -> tuple[Folds, Folds]:
+    """Returns the places that the mail showed, and those that it left out."""
+    query = (
+        select(InboxRow.document_id, InboxRow.folded_under, InboxRow.position)
+        .where(InboxRow.digest_id == digest.id, InboxRow.user_id == digest.user_id)
+        .order_by(AS_MAILED, BEST, col(InboxRow.document_id).desc())
+    )
+    rows = session.exec(query).all()
+    kept = {key for key, _, _ in rows}
+    folds: Folds = {key: [] for key, first, _ in rows if first not in kept}
+    for key, first, _ in rows:
+        if first and first in kept:
+            folds[first].append(key)
+    mailed = {key: folds.pop(key) for key, _, number in rows if number and key in folds}
+    return mailed, folds
+
+
 def _item(
     installation: Installation, session: Session, digest: Digest, document_id: int
 ) -> tuple[DigestItem, StoredDocument]:
     settings = installation.settings
-    conditions = col(InboxRow.digest_id) == digest.id, col(InboxRow.document_id) == document_id
-    for entry in entries(session, digest.user_id, *conditions):
-        return digest_item(entry, settings, stored_tokenizer(session)), entry.document
+    row = session.get(InboxRow, (digest.user_id, document_id))
+    if row and row.digest_id == digest.id:
+        mailed, left_out = _folds(session, digest)
+        fold = {document_id: (mailed | left_out).get(document_id, [])}
+        for place in read_places(session, digest.user_id, fold):
+            return place_item(place, settings, stored_tokenizer(session)), place.entry.document
     for miss in offered_in(session, digest, settings):
         if miss.document_id == document_id:
             return miss, session.get_one(StoredDocument, document_id)

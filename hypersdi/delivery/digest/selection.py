@@ -15,6 +15,7 @@ class Candidate(NamedTuple):
     source: str
     chance: float
     verdict: str | None = None
+    follows_rejection: bool = False
 
 
 def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:

@@ -1,6 +1,7 @@
 """Reads the documents of several digests at once, since readers share many of them."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
@@ -14,6 +15,7 @@ from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import StoredMatch
 from hypersdi.text.tokenizer import Tokenizer
 
+MOST_LISTED_IN_MAIL = 6
 _READ_AT_ONCE = 50
 
 
@@ -44,13 +46,20 @@ class Stories:
     ) -> DigestItem:
         """Shows the best report of an event, with links to the others."""
         sightings = self._sightings[best.document_id]
-        return self._stories[best.document_id].as_item(
+        item = self._stories[best.document_id].as_item(
             matches,
             self._tokenizer,
             source=best.source,
             elsewhere={each.name: each.url for each in sightings if each.name != best.source},
             verdict=best.verdict,
-            other_reports=[
-                self._stories[other.document_id].as_other_report(other.source) for other in others
-            ],
+        )
+        listed = [
+            self._stories[other.document_id].as_other_report(other.source)
+            for other in others[:MOST_LISTED_IN_MAIL]
+        ]
+        return replace(
+            item,
+            other_reports=listed,
+            unlisted=len(others) - len(listed),
+            follows_rejection=best.follows_rejection,
         )

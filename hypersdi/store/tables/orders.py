@@ -117,8 +117,12 @@ class InboxRow(SQLModel, table=True):
     digest_id: int | None = Field(default=None, foreign_key="digest.id", ondelete="CASCADE")
     position: int | None = None
     """Its number in that digest, if it was shown. After a group's review, 1 if kept and else 0."""
+    folded_under: int | None = None
+    """The document whose place it shared in that digest, which may since have been dropped."""
     rating: int | None = None
     rated_at: datetime | None = None
+    rated_with: int | None = None
+    """The document whose rating it took, being folded under it. Such a rating teaches nothing."""
     untold_status: str | None = None
     """The document's new status, such as `retracted`, until a digest has shown it."""
 

@@ -8,7 +8,7 @@ from hypersdi.analytics.reading import may_observe_digest
 from hypersdi.delivery.digest.rating_page import rate_item, rating_page, read_item
 from hypersdi.learning.example import ACCEPTED, REJECTED
 from hypersdi.web.access import OpenRoute
-from hypersdi.web.context import Context, Id, PageNumber, RequestContext
+from hypersdi.web.context import Context, Id, OptionalId, PageNumber, RequestContext
 
 router = APIRouter(prefix="/digest/{token}", route_class=OpenRoute)
 
@@ -18,8 +18,10 @@ _RATINGS = {"accept": ACCEPTED, "reject": REJECTED, "undo": None}
 
 
 @router.get("")
-def show_digest(context: Context, token: str, page: PageNumber = 1) -> Response:
-    shown = rating_page(context.installation, _digest_id(context, token), page)
+def show_digest(
+    context: Context, token: str, page: PageNumber = 1, under: OptionalId = None
+) -> Response:
+    shown = rating_page(context.installation, _digest_id(context, token), page, under)
     return _page(context, "digest.html", token, sheet=shown, chosen=None)
 
 
@@ -39,11 +41,17 @@ def confirm_rating(context: Context, token: str, document_id: Id, choice: Choice
 
 @router.post("/{document_id}/{choice}")
 def record_rating(
-    context: Context, token: str, document_id: Id, choice: Choice, page: PageNumber = 1
+    context: Context,
+    token: str,
+    document_id: Id,
+    choice: Choice,
+    page: PageNumber = 1,
+    under: OptionalId = None,
 ) -> Response:
     digest_id = _digest_id(context, token)
     rate_item(context.installation, digest_id, document_id, _RATINGS[choice], context.now)
-    return context.redirect(f"/digest/{token}?page={page}#item-{document_id}")
+    opened = f"&under={under}" if under else ""
+    return context.redirect(f"/digest/{token}?page={page}{opened}#item-{document_id}")
 
 
 def _page(context: RequestContext, template: str, token: str, **values: object) -> Response:

@@ -1,6 +1,9 @@
 """A stored document: reading, rating, filing and linking it."""
 
-from fastapi import APIRouter, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
 
 from hypersdi.accounts.lookup import acting_for
 from hypersdi.collection import links, personal
@@ -9,8 +12,10 @@ from hypersdi.collection.documents import as_document
 from hypersdi.collection.full_text import full_text_links
 from hypersdi.collection.search import Scope, search
 from hypersdi.errors import InputError
-from hypersdi.orders.document_view import inbox_entry, view_document
+from hypersdi.orders.document_view import view_document
+from hypersdi.orders.inbox_view import verdicts
 from hypersdi.orders.lookup import read_order_named
+from hypersdi.orders.places import MOST_LISTED
 from hypersdi.orders.ratings import store_ratings
 from hypersdi.web.access import MemberRoute
 from hypersdi.web.context import Context, Id, OptionalId
@@ -19,6 +24,8 @@ router = APIRouter(prefix="/documents/{document_id}", route_class=MemberRoute)
 
 _RATINGS = {"undo": None, "1": 1, "2": 2, "3": 3, "4": 4, "5": 5}
 _LINK_CANDIDATES = 6
+
+Folded = Annotated[tuple[Annotated[int, Field(gt=0, lt=2**31)], ...], Query(max_length=MOST_LISTED)]
 
 
 @router.get("")
@@ -62,8 +69,13 @@ def show_document(
 
 
 @router.post("/rating")
-def rate(context: Context, document_id: Id, user: OptionalId = None) -> Response:
-    """Stores a rating. The page's script asks for a fragment with the new buttons alone."""
+def rate(
+    context: Context, document_id: Id, user: OptionalId = None, folded: Folded = ()
+) -> Response:
+    """Stores a rating, also for the documents that the page showed `folded` under this one.
+
+    The page's script asks for a fragment with the new buttons alone.
+    """
     context.again = lambda: show_document(context, document_id, user)
     choice = context.field("rating")
     if choice not in _RATINGS:
@@ -72,12 +84,12 @@ def rate(context: Context, document_id: Id, user: OptionalId = None) -> Response
     name = context.field("teach")
     order_id = read_order_named(context.installation, owner, name).id if name else None
     ratings = {document_id: _RATINGS[choice]}
-    store_ratings(context.installation, owner.id, ratings, context.now, order_id)
+    folds = {document_id: folded} if folded else {}
+    store_ratings(context.installation, owner.id, ratings, context.now, order_id, folds)
     if not context.field("fragment"):
         return context.redirect(context.onward(), "Your orders have taken note.")
-    entry = inbox_entry(context.installation, owner.id, document_id)
-    verdict = entry.verdict if entry else None
-    return context.page("verdict.html", owner=owner, document_id=document_id, verdict=verdict)
+    given = verdicts(context.installation, owner.id, [document_id, *folded])
+    return context.page("verdicts.html", owner=owner, first=document_id, folded=folded, given=given)
 
 
 @router.post("/filing")

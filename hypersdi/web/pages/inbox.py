@@ -8,14 +8,14 @@ from fastapi import APIRouter, Query, Response
 
 from hypersdi.accounts.lookup import acting_for
 from hypersdi.delivery.channels.exports import ExportFormat, export_entries
-from hypersdi.delivery.digest.items import digest_item
+from hypersdi.delivery.digest.items import place_item
 from hypersdi.orders.explanations import bars
 from hypersdi.orders.inbox_view import (
     InboxView,
     Show,
     inbox_languages,
+    inbox_places,
     inbox_sources,
-    read_events,
     read_inbox,
 )
 from hypersdi.orders.resemblance import resemblances
@@ -38,17 +38,23 @@ def show_inbox(
     sort: Literal["best", "newest"] = "best",
     page: PageNumber = 1,
     since: Annotated[int | None, Query(ge=0, lt=10**13)] = None,
+    under: OptionalId = None,
 ) -> Response:
     """Shows an inbox. `since` is when its first page was opened, in Unix milliseconds."""
     installation = context.installation
     owner = acting_for(installation, context.user, user)
     view = InboxView(
-        show=show, order_id=order, source=source, language=language, newest=sort == "newest"
+        show=show,
+        order_id=order,
+        source=source,
+        language=language,
+        newest=sort == "newest",
+        under=under,
     )
     paging = Paging(page)
     since = since or int(context.now.timestamp() * 1000)
     steady = replace(view, since=datetime.fromtimestamp(since / 1000, UTC))
-    entries, total = read_events(installation, owner.id, steady, paging.size, paging.offset)
+    places, total = inbox_places(installation, owner.id, steady, paging.size, paging.offset)
     _, count = read_inbox(installation, owner.id, view, limit=0)
     choices = {
         "orders": own_orders(installation, owner),
@@ -56,12 +62,12 @@ def show_inbox(
         "sources": inbox_sources(installation, owner.id),
     }
     tokenizer = installation.tokenizer
-    matches = [match for entry in entries for match in entry.matches.values()]
+    matches = [match for place in places for match in place.entry.matches.values()]
     return context.page(
         "inbox.html",
         owner=owner,
         view=view,
-        items=[digest_item(entry, context.settings, tokenizer) for entry in entries],
+        items=[place_item(place, context.settings, tokenizer) for place in places],
         resemblances=resemblances(installation, matches),
         bars=bars(installation, matches),
         total=total,

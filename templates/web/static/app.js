@@ -123,7 +123,7 @@ async function sendRating(address, rating) {
   try {
     const buttons = await fetchFragment(address, { csrf: document.body.dataset.csrf, rating, fragment: "yes" });
     if (waitingRatings()[address] === rating) keepRating(address, undefined);
-    showRated(ratingForm(address), buttons);
+    showRated(buttons);
   } catch ({ response }) {
     if (response?.redirected || response?.status === 403) {
       showUnsent(address, "Not saved yet, since your session has ended. Reload and sign in, and it will be.");
@@ -147,16 +147,20 @@ function showUnsent(address, text) {
   judging.append(Object.assign(document.createElement("p"), { className: "banner problem", role: "alert", textContent: text }));
 }
 
-function showRated(form, buttons) {
-  if (!form) return;
-  const judging = form.parentNode;
+// The answer has the new buttons of the rated document, and of those folded under it.
+function showRated(answer) {
   const count = document.querySelector("[data-counts]");
-  const isCounted = () => ["all", judging.querySelector("form").dataset.verdict].includes(count.dataset.counts);
-  const wasCounted = isCounted();
-  if (form.contains(document.activeElement)) form.closest(".item").focus({ preventScroll: true });
-  form.outerHTML = buttons;
-  judging.querySelector("[role=alert]")?.remove();
-  count.textContent = Number(count.textContent) + isCounted() - wasCounted;
+  const isCounted = (form) => ["all", form.dataset.verdict].includes(count.dataset.counts);
+  for (const rated of new DOMParser().parseFromString(answer, "text/html").querySelectorAll("form")) {
+    const form = document.querySelector(`form[data-document="${rated.dataset.document}"]`);
+    if (!form) continue;
+    const hadFocus = form.contains(document.activeElement);
+    count.textContent = Number(count.textContent) + isCounted(rated) - isCounted(form);
+    form.parentNode.querySelector("[role=alert]")?.remove();
+    form.replaceChildren(...rated.children);
+    form.dataset.verdict = rated.dataset.verdict;
+    if (hadFocus) (form.closest(".reports") ? form.querySelector("button") : form.closest(".item")).focus({ preventScroll: true });
+  }
 }
 
 async function sendWaitingRatings() {
@@ -179,7 +183,7 @@ document.addEventListener("keydown", (event) => {
   } else if (event.key === "o") {
     current?.querySelector("h2 a").click();
   } else {
-    [...(current?.querySelectorAll("[data-key]") ?? [])].find((it) => it.dataset.key === event.key)?.click();
+    [...(current?.querySelectorAll(".judging [data-key]") ?? [])].find((it) => it.dataset.key === event.key)?.click();
   }
 });
 

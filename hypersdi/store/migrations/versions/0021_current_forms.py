@@ -6,6 +6,7 @@ from hypersdi.store.migrations.steps_0021 import (
     chances,
     databases,
     digest_mails,
+    folds,
     language,
     near_misses,
     orders,
@@ -31,6 +32,7 @@ _STEPS = (
     digest_mails,
     outages,
     receipts,
+    folds,
 )
 
 
