@@ -1,9 +1,10 @@
-"""Groups stored documents by the event that they report."""
+"""Groups stored documents by the event that they report, and by their likeness."""
 
 from collections.abc import Sequence
 
 from sqlmodel import Session, col, func, select
 
+from hypersdi.collection.families import Families
 from hypersdi.collection.statistics import StoredStatistics
 from hypersdi.document import Document, Paper
 from hypersdi.mining.events import (
@@ -21,6 +22,8 @@ from hypersdi.text.vector import Vector
 from hypersdi.text.words import Words
 
 MOST_COMPARED = 300
+MOST_ALIKE = 50
+"""How many documents are folded under one that they resemble."""
 _MOST_REMEMBERED = 10_000
 
 
@@ -35,16 +38,18 @@ class EventFinder:
     def group(self, session: Session, ranked_ids: Sequence[int]) -> dict[int, list[int]]:
         """Returns the id of each event's best report, in order, with those of the others.
 
-        Only the best documents are compared. Each of the rest stands alone.
+        Documents that resemble each other count as one report, and the latest is shown. Only the
+        best reports are compared.
         """
-        return self.group_each(session, [ranked_ids])[0]
+        return self.group_each(session, [ranked_ids], Families(session, ranked_ids))[0]
 
     def group_each(
-        self, session: Session, rankings: Sequence[Sequence[int]]
+        self, session: Session, rankings: Sequence[Sequence[int]], families: Families
     ) -> list[dict[int, list[int]]]:
         """Groups several lists, each by itself, and reads their documents together."""
-        self._read(session, set().union(*map(_compared, rankings)))
-        return [self._events(ranked_ids) for ranked_ids in rankings]
+        folded = [families.fold(ranked_ids, MOST_ALIKE) for ranked_ids in rankings]
+        self._read(session, set().union(*(_compared(list(alike)) for alike in folded)))
+        return list(map(self._events, folded))
 
     def repeating(
         self, session: Session, ranked_ids: Sequence[int], earlier_ids: Sequence[int]
@@ -62,14 +67,12 @@ class EventFinder:
             if any(known[index] in earlier_ids for index in indexes)
         }.difference(earlier_ids)
 
-    def _events(self, ranked_ids: Sequence[int]) -> dict[int, list[int]]:
-        compared = _compared(ranked_ids)
-        known = [document_id for document_id in compared if document_id in self._reports]
-        others = {}
-        for best, *rest in group_reports([self._reports[document_id] for document_id in known]):
-            others[known[best]] = [known[index] for index in rest]
-        grouped = set().union(*others.values())
-        return {key: others.get(key, []) for key in ranked_ids if key not in grouped}
+    def _events(self, alike: dict[int, list[int]]) -> dict[int, list[int]]:
+        known = [key for key in _compared(list(alike)) if key in self._reports]
+        for best, *rest in group_reports([self._reports[key] for key in known]):
+            for index in rest:
+                alike[known[best]] += [known[index], *alike.pop(known[index])]
+        return alike
 
     def _read(self, session: Session, document_ids: set[int]) -> None:
         if len(self._reports) > _MOST_REMEMBERED:

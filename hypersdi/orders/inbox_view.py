@@ -22,7 +22,7 @@ from hypersdi.orders.inbox import (
     ranked_ids,
     verdict_of,
 )
-from hypersdi.orders.places import Place, read_places, unfolded
+from hypersdi.orders.places import Folding, Place, read_places, unfolded
 from hypersdi.store.installation import Installation
 from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import InboxRow, StoredMatch
@@ -72,7 +72,7 @@ def inbox_places(
     with read_transaction(installation) as session:
         ranking = NEWEST if view.newest else BEST
         ranked = ranked_ids(session, user_id, *_conditions(view), ranking=ranking)
-        folds = finder.group(session, ranked)
+        folds = Folding(session, finder, {user_id: ranked}).folds[user_id]
         if view.under:
             folds = unfolded(folds, view.under)
         page = dict(islice(folds.items(), offset, offset + limit))

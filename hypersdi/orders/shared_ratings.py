@@ -10,6 +10,7 @@ from functools import partial
 
 from sqlmodel import Session, col, or_, select, update
 
+from hypersdi.orders.bursts import CAME_IN_BURST
 from hypersdi.orders.revision import Revision
 from hypersdi.store import locks
 from hypersdi.store.database import chunks
@@ -54,7 +55,8 @@ def _store(
     user_id: int, first: int, others: list[int], rating: int | None, now: datetime, session: Session
 ) -> None:
     is_open = or_(col(InboxRow.rating).is_(None), col(InboxRow.rated_with) == first)
-    rows = update(InboxRow).where(col(InboxRow.user_id) == user_id, is_open)
+    # An archive's items share a place, but are about different things.
+    rows = update(InboxRow).where(col(InboxRow.user_id) == user_id, is_open, ~CAME_IN_BURST)
     rated = rows.values(rating=rating, rated_at=rating and now, rated_with=rating and first)
     for chunk in chunks(others):
         session.exec(rated.where(col(InboxRow.document_id).in_(chunk)))

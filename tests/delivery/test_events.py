@@ -12,7 +12,6 @@ from tests.delivery.test_floods import filler
 from tests.support.home import READER
 from tests.support.stories import PLATFORM, RESULTS, mixed
 
-
 TITLES = [title for title, _ in PLATFORM]
 
 
@@ -226,8 +225,8 @@ def test_a_digest_of_many_large_events_stays_small_and_opens_whole(home, web, re
     def report(event, number):
         name = f"Port Vale{chr(97 + event)}n"
         title = f"Oil spill closes {name} w{event}x{number}"
-        text = f"An oil spill closed {name} today. {filler(event, 14)} {filler(1000 + 10 * event + number, 9)}"
-        return title, text
+        own = filler(1000 + 10 * event + number, 9)
+        return title, f"An oil spill closed {name} today. {filler(event, 14)} {own}"
 
     fill(home, stories=[report(event, number) for event in range(25) for number in range(10)])
     home.run("digest", "--now")

@@ -29,8 +29,9 @@ from hypersdi.delivery.message import (
 from hypersdi.delivery.outbox import outgoing_mail
 from hypersdi.delivery.reserved_ids import reserve_ids
 from hypersdi.errors import InputError
+from hypersdi.orders.differences import differences
 from hypersdi.orders.inbox import NEWEST, Entry, entries, matches_by_document
-from hypersdi.orders.places import Folds
+from hypersdi.orders.places import Folding, Folds
 from hypersdi.store.installation import Installation
 from hypersdi.store.language import stored_tokenizer
 from hypersdi.store.tables.mail import Digest
@@ -89,38 +90,38 @@ class Composer:
         """
         tokenizer = stored_tokenizer(session)
         finder = self._event_finder(tokenizer)
-        rankings = [_ids(best_first(candidates)) for candidates in inboxes.values()]
-        folds = dict(zip(inboxes, finder.group_each(session, rankings), strict=True))
+        rankings = {owner_id: _ids(best_first(own)) for owner_id, own in inboxes.items()}
+        folding = Folding(session, finder, rankings)
         places = {}
-        for owner_id, ranked in zip(inboxes, rankings, strict=True):
+        for owner_id, ranked in rankings.items():
             unwanted = finder.repeating(session, ranked, rejected.get(owner_id, ()))
-            places[owner_id] = self._places(inboxes[owner_id], folds[owner_id], unwanted)
-        listed = [
-            candidate
-            for own in places.values()
-            for first, others in own.items()
-            for candidate in (first, *others[:MOST_LISTED_IN_MAIL])
-        ]
-        stories = Stories(session, _ids(listed), self.settings, tokenizer)
+            places[owner_id] = self._places(owner_id, inboxes[owner_id], folding, unwanted)
+        listed = {owner_id: _listed(own) for owner_id, own in places.items()}
+        stories = Stories(session, set().union(*listed.values()), self.settings, tokenizer)
         for owner_id, own in places.items():
             matches = matches_by_document(session, owner_id, _ids(own))
+            compared = differences(session, owner_id, listed[owner_id], folding.families)
             items = {
-                first.document_id: stories.item(first, others, matches[first.document_id])
+                first.document_id: stories.item(first, others, matches[first.document_id], compared)
                 for first, others in own.items()
             }
-            yield Choice(inboxes[owner_id], list(own), items, folds[owner_id])
+            yield Choice(inboxes[owner_id], list(own), items, folding.folds[owner_id])
 
     def _places(
-        self, candidates: list[Candidate], folds: Folds, unwanted: set[int]
+        self, owner_id: int, candidates: list[Candidate], folding: Folding, unwanted: set[int]
     ) -> dict[Candidate, list[Candidate]]:
         """Returns the first of each fold that the mail has room for, with those under it."""
         by_id = {candidate.document_id: candidate for candidate in candidates}
+        folds = folding.folds[owner_id]
 
         def ranked(first: int) -> Candidate:
             fold = [first, *folds[first]]
-            if not unwanted.isdisjoint(fold):
-                return by_id[first]._replace(chance=0.0, follows_rejection=True)
-            return by_id[first]._replace(chance=max(by_id[key].chance for key in fold))
+            is_archive = (owner_id, first) in folding.bursts
+            is_unwanted = not is_archive and not unwanted.isdisjoint(fold)
+            chance = 0.0 if is_unwanted else max(by_id[key].chance for key in fold)
+            return by_id[first]._replace(
+                chance=chance, is_archive=is_archive, follows_rejection=is_unwanted
+            )
 
         chosen = fair_choice(map(ranked, folds), self.settings.digest_items)
         return {first: [by_id[key] for key in folds[first.document_id]] for first in chosen}
@@ -214,6 +215,12 @@ def as_candidate(entry: Entry) -> Candidate:
 
 def _ids(candidates: Iterable[Candidate]) -> list[int]:
     return [candidate.document_id for candidate in candidates]
+
+
+def _listed(places: dict[Candidate, list[Candidate]]) -> list[int]:
+    return _ids(
+        each for first, others in places.items() for each in (first, *others[:MOST_LISTED_IN_MAIL])
+    )
 
 
 def _sections(

@@ -9,6 +9,7 @@ from hypersdi.collection.byline import byline
 from hypersdi.collection.documents import as_document, shown_title
 from hypersdi.collection.full_text import full_text_links
 from hypersdi.formats.feeds.journal import own_text
+from hypersdi.orders.differences import Difference
 from hypersdi.orders.inbox import Entry
 from hypersdi.orders.places import OtherReport, Place
 from hypersdi.settings import Settings
@@ -16,6 +17,7 @@ from hypersdi.store.tables.documents import StoredDocument
 from hypersdi.store.tables.orders import StoredMatch
 from hypersdi.text.snippet import SEARCHED_CHARACTERS, Piece, marked, snippet
 from hypersdi.text.tokenizer import Tokenizer
+from hypersdi.wording import counted
 
 _SHOWN_TERMS = 5
 _SHOWN_SOURCES = 5
@@ -48,12 +50,29 @@ class DigestItem:
     """Those folded under it that are listed."""
     unlisted: int = 0
     """How many more are folded under it."""
+    is_archive: bool = False
+    """Whether it and those under it came in a burst that looks like an archive."""
+    difference: Difference | None = None
     follows_rejection: bool = False
     """Whether its reader has rejected an earlier report of its event."""
 
     @property
     def folded(self) -> int:
         return len(self.other_reports) + self.unlisted
+
+    @property
+    def fold_heading(self) -> str:
+        if self.is_archive:
+            return f"{counted(self.folded, 'more item')} that came with it, like an archive"
+        if self.difference or any(other.difference for other in self.other_reports):
+            return counted(self.folded, "similar item")
+        return f"{counted(self.folded, 'more report')} of this event"
+
+    def compared(self, difference: Difference | None) -> "DigestItem":
+        if not difference:
+            return self
+        mark = [Piece(difference.mark, False)] if difference.mark else []
+        return replace(self, title=mark + self.title, difference=difference)
 
     def listing(self, most: int) -> "DigestItem":
         """Returns it with at most so many of the folded documents listed."""
@@ -150,8 +169,13 @@ def digest_item(entry: Entry, settings: Settings, tokenizer: Tokenizer) -> Diges
 
 
 def place_item(place: Place, settings: Settings, tokenizer: Tokenizer) -> DigestItem:
-    item = digest_item(place.entry, settings, tokenizer)
-    return replace(item, other_reports=place.other_reports, unlisted=place.unlisted)
+    item = digest_item(place.entry, settings, tokenizer).compared(place.difference)
+    return replace(
+        item,
+        other_reports=place.other_reports,
+        unlisted=place.unlisted,
+        is_archive=place.is_archive,
+    )
 
 
 def _strongest_terms(contributions: dict[str, float]) -> dict[str, float]:

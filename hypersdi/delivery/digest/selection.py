@@ -15,6 +15,7 @@ class Candidate(NamedTuple):
     source: str
     chance: float
     verdict: str | None = None
+    is_archive: bool = False
     follows_rejection: bool = False
 
 

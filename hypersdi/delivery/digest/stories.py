@@ -1,6 +1,6 @@
 """Reads the documents of several digests at once, since readers share many of them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from sqlmodel import Session, col, select
@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 from hypersdi.delivery.digest.items import DigestItem, Story
 from hypersdi.delivery.digest.selection import Candidate
 from hypersdi.errors import ConflictError
+from hypersdi.orders.differences import Difference
 from hypersdi.orders.inbox import sightings_by_document
 from hypersdi.settings import Settings
 from hypersdi.store.database import chunks
@@ -42,9 +43,13 @@ class Stories:
         self._sightings = sightings_by_document(session, wanted)
 
     def item(
-        self, best: Candidate, others: Sequence[Candidate], matches: dict[str, StoredMatch]
+        self,
+        best: Candidate,
+        others: Sequence[Candidate],
+        matches: dict[str, StoredMatch],
+        differences: Mapping[int, Difference],
     ) -> DigestItem:
-        """Shows the best report of an event, with links to the others."""
+        """Shows the first document of a place, and lists some of those under it."""
         sightings = self._sightings[best.document_id]
         item = self._stories[best.document_id].as_item(
             matches,
@@ -54,12 +59,15 @@ class Stories:
             verdict=best.verdict,
         )
         listed = [
-            self._stories[other.document_id].as_other_report(other.source)
+            self._stories[other.document_id]
+            .as_other_report(other.source)
+            .compared(differences.get(other.document_id))
             for other in others[:MOST_LISTED_IN_MAIL]
         ]
         return replace(
-            item,
+            item.compared(differences.get(best.document_id)),
             other_reports=listed,
             unlisted=len(others) - len(listed),
+            is_archive=best.is_archive,
             follows_rejection=best.follows_rejection,
         )
