@@ -19,9 +19,6 @@ from hypersdi.text.meaning import Meaning
 from hypersdi.text.tokenizer import Tokenizer
 from hypersdi.text.words import Words
 
-DOCUMENTS = 6500
-"""A longer collection is thinned out evenly, unless that would leave too few that are wanted."""
-BROAD_ORDERS = 20
 SITTING = 100
 """Documents between two times that a reader rates."""
 RATED = {"silent": 0.0, "lazy": 0.1, "keen": 0.5, "terse": 0.5}
@@ -63,12 +60,8 @@ class Collection:
         orders = json.loads(topics.read_bytes())
         prose = {key: text for key, text in orders.items() if _profile(text).typed.is_prose}
         self.is_narrow = 2 * len(prose) > len(orders)
+        self._orders = prose if self.is_narrow else orders
         rows = read_rows(data)
-        if self.is_narrow:
-            self._orders = prose
-        else:
-            self._orders = dict(list(orders.items())[:BROAD_ORDERS])
-            rows = rows[:: -(-len(rows) // DOCUMENTS)]
         self._documents = [
             Document(id=str(number), title=row["title"], text=row["text"][:20_000])
             for number, row in enumerate(rows)
