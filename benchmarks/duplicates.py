@@ -3,8 +3,8 @@
 Usage: duplicates.py STORIES.jsonl.gz [--show]
 
 Rows need `labels`. A merged pair whose labels differ is suspect; --show prints all pairs. Then a
-sample of the longer stories comes again as a syndicated copy: another headline, a credit, a footer
-and one word in fifty changed.
+sample of the longer stories comes again from a syndicator, with another headline, a credit and a
+footer. In half of them one word in fifty is changed too, so that they may only be look-alikes.
 """
 
 import random
@@ -14,6 +14,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from statistics import fmean
 
+from sqlmodel import func, select
 from support import read_rows, temporary_installation
 
 from hypersdi.collection.prepared import PreparedDocument
@@ -23,6 +24,7 @@ from hypersdi.document import Document
 from hypersdi.formats.records.keys import row_document
 from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation
+from hypersdi.store.tables.documents import Likeness
 from hypersdi.store.tables.sources import SourceStatus
 from hypersdi.store.transactions import read_transaction, write_transaction
 from hypersdi.text.tokenizer import tokenizer_for
@@ -52,13 +54,19 @@ def store_all(
     return results, seconds
 
 
-def syndicated(story: Document, chance: random.Random) -> Document:
+def syndicated(story: Document, chance: random.Random, changed: float) -> Document:
     words = [
-        "also" if word.islower() and chance.random() < 0.02 else word for word in story.text.split()
+        "also" if word.islower() and chance.random() < changed else word
+        for word in story.text.split()
     ]
     footer = "All rights reserved; sign up for our daily letter."
     text = f"From our partners. {' '.join(words)} {footer}"
     return replace(story, id="", title="What happened today", text=text)
+
+
+def count_likenesses(installation: Installation) -> int:
+    with read_transaction(installation) as session:
+        return session.exec(select(func.count()).select_from(Likeness)).one()
 
 
 def merged_pairs(results: list[WriteResult], rows: list[dict]) -> list[tuple[dict, dict]]:
@@ -89,16 +97,22 @@ def main() -> None:
     sample = chance.sample(longer, min(1000, len(longer)))
     with temporary_installation() as installation:
         results, seconds = store_all(installation, "Wire", stories)
-        copied = [syndicated(story, chance) for story in sample]
+        alike = count_likenesses(installation)
+        copied = [syndicated(story, chance, 0) for story in sample[::2]]
         copies, _ = store_all(installation, "Partner", copied)
+        before = count_likenesses(installation)
+        edited = [syndicated(story, chance, 0.02) for story in sample[1::2]]
+        edits, _ = store_all(installation, "Editor", edited)
+        tied = count_likenesses(installation) - before
     pairs = merged_pairs(results, rows)
     if "--show" in sys.argv:
         show(pairs)
     suspect = [one for one, other in pairs if set(one["labels"]) != set(other["labels"])]
     merged = f"{len(pairs)} of {len(rows):,} stories were merged"
-    print(f"{merged}, {len(suspect)} of them with other labels.")
-    recognised = [copy for copy in copies if not copy.is_new]
-    print(f"{len(recognised) / len(copies):.1%} of syndicated copies were recognised.")
+    print(f"{merged}, {len(suspect)} of them with other labels. {alike} resemble an earlier one.")
+    print(f"{fmean(not copy.is_new for copy in copies):.1%} of syndicated copies were merged.")
+    unchanged = sum(not edit.is_new for edit in edits)
+    print(f"Of {len(edits)} edited copies, {unchanged} were merged and {tied} are look-alikes.")
     early = 1000 * fmean(seconds[5:15])
     late = 1000 * fmean(seconds[-10:])
     print(f"Storing took {early:.2f} ms a story early on, and {late:.2f} ms at the end.")

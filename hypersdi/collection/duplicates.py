@@ -1,24 +1,36 @@
-"""Finds the story that a document repeats, in the collection or earlier in its batch."""
+"""Finds the story that a document repeats or resembles, in the collection or in its batch."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, select
 
 from hypersdi.collection.documents import as_document
-from hypersdi.collection.near_duplicates import may_recur, same_story
+from hypersdi.collection.identity import key_name
 from hypersdi.collection.prepared import PreparedDocument
-from hypersdi.collection.same_paper import same_paper
+from hypersdi.collection.proof import Pair, Telling
 from hypersdi.document import Document
+from hypersdi.formats.records.record import read_record
 from hypersdi.formats.retractions import are_kept_apart
 from hypersdi.store.bulk_rows import rows_with
 from hypersdi.store.database import chunks
-from hypersdi.store.tables.documents import Alias, Bucket, Fingerprint, Sighting, StoredDocument
+from hypersdi.store.tables.documents import (
+    Alias,
+    Bucket,
+    Fate,
+    Fingerprint,
+    Likeness,
+    Reason,
+    Receipt,
+    Sighting,
+    StoredDocument,
+)
+from hypersdi.store.tables.sources import Listed, Manner
 
 DROPPED = 0
 """Stands for the id of a document that is no longer kept."""
@@ -26,8 +38,8 @@ DROPPED = 0
 # Above every real id, so that the oldest story still has the lowest.
 _FIRST_PROVISIONAL_ID = 2**31
 _COMPARISONS = 3
+_OF_ONE_ITEM = (Reason.ID, Reason.LINK)
 _LONGEST_FETCHED_AHEAD = 20_000
-_ADDRESS_LIFE = timedelta(days=7)
 
 
 @dataclass(slots=True)
@@ -40,6 +52,20 @@ class Story:
     received_at: datetime
     is_private: bool = False
     source_ids: list[int] = field(default_factory=list)
+    merges: list[Receipt] = field(default_factory=list)
+    """Those of this batch."""
+
+
+class Finding(NamedTuple):
+    """The story that an item repeats, if there is a proof, or else one that it is like."""
+
+    story_id: int
+    proof: Reason = Reason.NONE
+    is_again: bool = False
+    """Whether its source has carried it before, under the same id."""
+    is_correction: bool = False
+    """Whether it is the item from which the story was made, and so has the last word."""
+    is_revision: bool = False
 
 
 class _Leads(NamedTuple):
@@ -72,10 +98,17 @@ class DuplicateFinder:
         self._ids_by_alias: defaultdict[bytes, set[int]] = defaultdict(set)
         for name, document_id in self._leads.aliases:
             self._ids_by_alias[name].add(document_id)
+        self._listed: dict[int, set[bytes]] = {}
+        self._keys: defaultdict[int, set[bytes]] = defaultdict(set)
+        self._later: dict[int, Finding] = {}
+        """The last story that was found to be like each."""
+        self._earlier: dict[int, int] = {}
         self._fetched: dict[int, tuple[StoredDocument, _Version]] = {}
-        led_to = {document_id for pairs in self._leads for _, document_id in pairs}
+        led_to = {document_id for _, document_id in self._leads.fingerprints | self._leads.buckets}
+        led_to.update(map(max, self._ids_by_alias.values()))
         size = func.length(StoredDocument.text) + func.length(StoredDocument.html)
         self._fetch(list(led_to), size <= _LONGEST_FETCHED_AHEAD)
+        self._fetch(list(set(self._earlier.values()) - led_to), size <= _LONGEST_FETCHED_AHEAD)
 
     def is_current(self, session: Session) -> bool:
         """Checks in a later session that all it has read still holds, without comparing texts."""
@@ -83,26 +116,24 @@ class DuplicateFinder:
             return False
         return _versions(session, list(self._versions)) == self._versions
 
-    def same_item(self, prepared: PreparedDocument) -> int | None:
-        """Finds a document with one of its fingerprints. It is DROPPED if all those are."""
-        found = None
-        for fingerprint in prepared.fingerprints:
-            document_id = self._id_by_fingerprint.get(fingerprint, found)
-            if document_id and not self._may_merge(prepared, document_id):
-                continue
-            found = document_id
-            if found:
-                break
-        return found
-
-    def other_telling(self, prepared: PreparedDocument) -> int | None:
-        """Finds another item that tells the same story."""
-        return (
-            self._same_work(prepared)
-            or self._same_address(prepared)
-            or self._same_title(prepared)
-            or self._same_text(prepared)
-        )
+    def find(self, prepared: PreparedDocument) -> Finding | None:
+        if prepared.manner == Manner.UNMERGED:
+            return None
+        known = self._id_by_fingerprint
+        leads = {kind: known[name] for kind, name in prepared.names.items() if name in known}
+        identical = _identical(prepared, leads)
+        new = None
+        alike = []
+        for story_id in self._candidates(prepared, [identical, *leads.values()]):
+            new = new or Telling(prepared.document)
+            found = self._judge(prepared, new, self.story(story_id), leads, story_id == identical)
+            if found and found.proof:
+                return self._unless_comeback(prepared, new, found, leads)
+            alike += [found] if found else []
+        if _was_dropped(prepared, leads):
+            is_again = any(kind.startswith(("guid", "key")) for kind in leads)
+            return Finding(DROPPED, Reason.LINK if "link text" in leads else Reason.WORDS, is_again)
+        return max(alike, key=lambda found: (found.is_revision, found.story_id), default=None)
 
     def story(self, document_id: int) -> Story:
         if document_id not in self._stories:
@@ -115,19 +146,171 @@ class DuplicateFinder:
             )
         return self._stories[document_id]
 
-    def new_story(self, document: Document) -> Story:
+    def new_story(self, document: Document, like: Finding | None) -> Story:
         story = Story(_FIRST_PROVISIONAL_ID + len(self._stories), document, self._now)
         self._stories[story.id] = story
+        if like:
+            self._note_likeness(story.id, like.story_id, is_revision=like.is_revision)
         return story
 
-    def remember(self, prepared: PreparedDocument, story: Story) -> None:
-        """Makes a document's digests lead to its story for the rest of the batch."""
-        for fingerprint in prepared.fingerprints:
-            self._id_by_fingerprint.setdefault(fingerprint, story.id)
+    def remember(self, prepared: PreparedDocument, story: Story) -> list[bytes]:
+        """Makes a document's digests lead to its story for the rest of the batch.
+
+        Returns the fingerprints to store. One that several stories share leads to the latest.
+        """
+        known = self._id_by_fingerprint
+        moved = [name for name in prepared.names.values() if known.get(name, DROPPED) < story.id]
+        known.update(dict.fromkeys(moved, story.id))
+        if prepared.key:
+            self._keys[story.id].add(prepared.names["key"])
         for bucket in prepared.buckets:
             self._id_by_bucket[bucket] = story.id
-        for name in prepared.works + prepared.addresses + prepared.titles:
+        for name in prepared.shared_names:
             self._ids_by_alias[name].add(story.id)
+        return moved
+
+    def _candidates(self, prepared: PreparedDocument, first: list[int]) -> Iterator[int]:
+        """Yields the stories that are worth a look, the likeliest first, and each once."""
+        seen = {DROPPED}
+        for story_id in self._led_to(prepared, first):
+            if story_id not in seen:
+                seen.add(story_id)
+                yield story_id
+
+    def _led_to(self, prepared: PreparedDocument, first: list[int]) -> Iterator[int]:
+        yield from first
+        for name in prepared.shared_names:
+            latest_first = sorted(self._ids_by_alias.get(name, ()), reverse=True)
+            free = (each for each in latest_first if not self._is_beside(prepared, each))
+            yield from islice(free, _COMPARISONS)
+        shared = Counter(filter(None, map(self._id_by_bucket.get, prepared.buckets)))
+        for story_id, _ in shared.most_common(_COMPARISONS):
+            yield story_id
+            # A bucket keeps only the latest of a family.
+            yield self._earlier.get(story_id, DROPPED)
+
+    def _judge(
+        self,
+        prepared: PreparedDocument,
+        new: Telling,
+        story: Story,
+        leads: dict[str, int],
+        is_identical: bool,
+    ) -> Finding | None:
+        kinds = {kind for kind, story_id in leads.items() if story_id == story.id}
+        if story.is_private:
+            is_copy = kinds & {"link text", "content"}
+            return Finding(story.id, Reason.WORDS) if is_copy else None
+        if are_kept_apart(prepared.document, story.document):
+            return None
+        tie = self._tie(prepared, story, kinds)
+        old = self._as_carried(prepared, story) if tie else None
+        pair = self._pair(prepared, new, story, old or story.document, tie)
+        is_again = pair.is_own and (
+            pair.tie == Reason.ID or bool(pair.tie and not prepared.document.id)
+        )
+        is_original = old is story.document
+        if not new.is_other_work_than(pair.old):
+            if is_identical or "key" in kinds:
+                is_as_stored = is_original and (new.document.title, new.document.text) == (
+                    story.document.title,
+                    story.document.text,
+                )
+                return Finding(story.id, pair.tie or Reason.WORDS, pair.is_own, is_as_stored)
+            if not self._is_beside(prepared, story.id):
+                is_unchanged = kinds >= {"guid title", "guid text"} or (is_again and not old)
+                proof = pair.tie if is_unchanged else pair.proof()
+                if proof and not is_unchanged and old and pair.is_update():
+                    return Finding(story.id, is_revision=True)
+                if proof:
+                    return Finding(story.id, proof, is_again, is_original and proof in _OF_ONE_ITEM)
+        return Finding(story.id) if pair.resembles() else None
+
+    def _tie(self, prepared: PreparedDocument, story: Story, kinds: set[str]) -> Reason:
+        def shares(names: list[bytes]) -> bool:
+            return any(story.id in self._ids_by_alias.get(name, ()) for name in names)
+
+        if any(kind.startswith("guid") for kind in kinds):
+            return Reason.ID
+        if shares(prepared.works):
+            return Reason.WORK
+        is_linked = shares(prepared.addresses) or any(kind.startswith("link") for kind in kinds)
+        return Reason.LINK if is_linked else Reason.NONE
+
+    def _pair(
+        self, prepared: PreparedDocument, new: Telling, story: Story, old: Document, tie: Reason
+    ) -> Pair:
+        is_listed = bool(prepared.key)
+        apart = self._now - story.received_at if is_listed else timedelta()
+        if prepared.document.published and old.published:
+            apart = abs(prepared.document.published - old.published)
+        return Pair(
+            new=new,
+            old=Telling(old),
+            tie=tie,
+            is_own=prepared.source_id in story.source_ids,
+            is_listed=is_listed,
+            manner=prepared.manner,
+            apart=apart,
+        )
+
+    def _unless_comeback(
+        self, prepared: PreparedDocument, new: Telling, found: Finding, leads: dict[str, int]
+    ) -> Finding:
+        """Makes news of old words to which a feed returns: "shut", "open", and "shut" again."""
+        story = self.story(found.story_id)
+        date = prepared.document.published
+        is_old = prepared.manner == Manner.RENAMED or (date and date == story.document.published)
+        if is_old or not prepared.key or prepared.source_id not in story.source_ids:
+            return found
+        last = None
+        while (later := self._later.get(story.id)) and (later.is_revision or not found.is_again):
+            story = self.story(later.story_id)
+            is_other_item = found.is_again and self._is_beside(prepared, story.id)
+            if is_other_item or prepared.source_id not in story.source_ids:
+                break
+            last = later
+        if not last:
+            return found
+        verdict = self._judge(prepared, new, self.story(last.story_id), leads, False)
+        return verdict or last
+
+    def _as_carried(self, prepared: PreparedDocument, story: Story) -> Document | None:
+        """Returns a story as the item's own source last told it, if that is known."""
+        source_id = prepared.source_id
+        if source_id not in story.source_ids:
+            return None
+        merged = select(Receipt).where(Receipt.document_id == story.id, Receipt.fate == Fate.MERGED)
+        kept = merged.where(col(Receipt.record).is_not(None)).order_by(col(Receipt.id))
+        stored = self._session.exec(kept).all() if story.id < _FIRST_PROVISIONAL_ID else []
+        merges = [*stored, *story.merges]
+        is_first = source_id == story.source_ids[0]
+        for merge in reversed(merges):
+            is_this_item = not is_first or (merge.guid and merge.guid == prepared.document.id)
+            if merge.record and merge.source_id == source_id and is_this_item:
+                return read_record(merge.record)
+        if not is_first:
+            return None
+        originals = (read_record(merge.replaced) for merge in merges if merge.replaced)
+        return next(
+            (each for each in originals if each.text != story.document.text), story.document
+        )
+
+    def _is_beside(self, prepared: PreparedDocument, story_id: int) -> bool:
+        """Tells whether the item's source lists a story as another item."""
+        if not prepared.key:
+            return False
+        source_id = prepared.source_id
+        if source_id not in self._listed:
+            listed = self._session.get(Listed, source_id)
+            names = (
+                [key_name(key, prepared.guid_scope) for key in listed.item_keys] if listed else []
+            )
+            self._listed[source_id] = set(names)
+            for name, document_id in _look_up(self._session, Fingerprint, names):
+                self._keys[document_id].add(name)
+        keys = self._keys[story_id]
+        return prepared.names["key"] not in keys and not keys.isdisjoint(self._listed[source_id])
 
     def _fetch(self, document_ids: list[int], *conditions: ColumnElement[bool]) -> None:
         for chunk in chunks(document_ids):
@@ -135,78 +318,41 @@ class DuplicateFinder:
             found = self._session.exec(query).all()
             versions = _versions(self._session, [stored.id for stored in found])
             self._fetched |= {stored.id: (stored, versions[stored.id]) for stored in found}
+            for end in (Likeness.document_id, Likeness.earlier_id):
+                for like in self._session.exec(select(Likeness).where(col(end).in_(chunk))):
+                    self._note_likeness(
+                        like.document_id, like.earlier_id, is_revision=like.is_revision
+                    )
 
-    def _may_merge(self, prepared: PreparedDocument, document_id: int) -> bool:
-        return not are_kept_apart(prepared.document, self.story(document_id).document)
+    def _note_likeness(self, story_id: int, earlier_id: int, *, is_revision: bool) -> None:
+        self._earlier[story_id] = earlier_id
+        later = Finding(story_id, is_revision=is_revision)
+        known = self._later.get(earlier_id, later)
+        self._later[earlier_id] = max(later, known, key=lambda it: (it.is_revision, it.story_id))
 
-    def _same_work(self, prepared: PreparedDocument) -> int | None:
-        for name in prepared.works:
-            for document_id in sorted(self._ids_by_alias[name]):
-                if self._may_merge(prepared, document_id):
-                    return document_id
-        return None
 
-    def _same_address(self, prepared: PreparedDocument) -> int | None:
-        """Finds the document at its address, unless several share that, as a status feed's do."""
-        document = prepared.document
-        for name in prepared.addresses:
-            if len(self._ids_by_alias[name]) != 1:
-                continue
-            (document_id,) = self._ids_by_alias[name]
-            story = self.story(document_id)
-            has_same_title = story.document.title == document.title
-            if prepared.source_id in story.source_ids:
-                has_canonical_address = any(url.startswith("http") for url in document.identifiers)
-                is_same = has_same_title and has_canonical_address
-            else:
-                is_same = has_same_title or self._time_apart(document, story) <= _ADDRESS_LIFE
-            if is_same and self._may_merge(prepared, document_id):
-                return document_id
-        return None
+def _identical(prepared: PreparedDocument, leads: dict[str, int]) -> int:
+    """Returns the story of an item that has come before just as it is now, or else DROPPED.
 
-    def _same_title(self, prepared: PreparedDocument) -> int | None:
-        """Finds the one paper of its title. A title that several have is a column's."""
-        for name in prepared.titles:
-            if len(self._ids_by_alias[name]) != 1:
-                continue
-            (document_id,) = self._ids_by_alias[name]
-            story = self.story(document_id)
-            urls = (prepared.document.url, story.document.url)
-            hosts = {urlsplit(url or "").hostname for url in urls}
-            is_next_in_series = prepared.source_id in story.source_ids and len(hosts) == 1
-            if not is_next_in_series and same_paper(prepared.document, story.document):
-                return document_id
-        return None
+    That is the oldest to which its fingerprints lead, since later stories take shared ones over.
+    """
+    ids = {leads.get(kind, DROPPED) for kind in prepared.fingerprints}
+    return min(ids) if "link text" in leads or len(ids) == 1 else DROPPED
 
-    def _same_text(self, prepared: PreparedDocument) -> int | None:
-        shared_buckets = Counter(
-            self._id_by_bucket[bucket]
-            for bucket in prepared.buckets
-            if bucket in self._id_by_bucket
-        )
-        for document_id, _ in shared_buckets.most_common(_COMPARISONS):
-            if not self._may_merge(prepared, document_id):
-                continue
-            story = self.story(document_id)
-            apart = self._time_apart(prepared.document, story)
-            if prepared.source_id in story.source_ids and may_recur(prepared.document, apart):
-                continue
-            if same_story(prepared.document, story.document, apart, prepared.words.tokenizer):
-                return document_id
-        return None
 
-    def _time_apart(self, document: Document, story: Story) -> timedelta:
-        if document.published and story.document.published:
-            return abs(document.published - story.document.published)
-        return self._now - story.received_at
+def _was_dropped(prepared: PreparedDocument, leads: dict[str, int]) -> bool:
+    """Tells whether it was a document once. With no text to compare, two digests must agree."""
+    gone = {kind for kind, story_id in leads.items() if story_id == DROPPED} - {"guid"}
+    is_one_enough = prepared.manner == Manner.RENAMED or not prepared.document.id
+    return "key" in gone or len(gone) >= (
+        1 if is_one_enough else min(2, len(prepared.fingerprints))
+    )
 
 
 def _leads(session: Session, batch: Sequence[PreparedDocument]) -> _Leads:
-    fingerprints = [digest for prepared in batch for digest in prepared.fingerprints]
+    fingerprints = [digest for prepared in batch for digest in prepared.names.values()]
     buckets = [digest for prepared in batch for digest in prepared.buckets]
-    names = [
-        name for prepared in batch for name in prepared.works + prepared.addresses + prepared.titles
-    ]
+    names = [name for prepared in batch for name in prepared.shared_names]
     public = select(StoredDocument.id).where(
         StoredDocument.id == Alias.document_id, ~col(StoredDocument.is_private)
     )

@@ -17,10 +17,10 @@ _PART_END = re.compile(r"[.?!]\s|[\"“”]|\d{4}[a-z]?\)")
 _MESSAGE_ID = re.compile(r"<\S+@\S+>")
 
 
-def fingerprints(document: Document, guid_scope: str = "") -> list[bytes]:
-    """Returns the digests that identify an item. Two documents that share one are the same item.
+def fingerprints(document: Document, guid_scope: str = "") -> dict[str, bytes]:
+    """Returns the digests that lead to an item when it comes again, by what each is made of.
 
-    Distinct items do share a GUID or a link, so each of these needs a second field to agree.
+    Earlier releases have stored them, so how they are made must not change.
     """
     title = document.title
     text = " ".join(document.text.split())
@@ -35,7 +35,12 @@ def fingerprints(document: Document, guid_scope: str = "") -> list[bytes]:
         ("link text", link, f"{title}\0{text}"),
     ]
     usable = [parts for parts in combinations if all(parts)] or [("content", title, text, date)]
-    return [digest("\0".join(parts)) for parts in usable]
+    return {parts[0]: digest("\0".join(parts)) for parts in usable}
+
+
+def key_name(key: str, guid_scope: str) -> bytes:
+    """Digests the key under which a source lists an item."""
+    return digest(f"key\0{guid_scope}\0{key}")
 
 
 def work_names(document: Document) -> list[bytes]:

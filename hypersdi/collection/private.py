@@ -35,7 +35,7 @@ def store_private_document(session: Session, prepared: PreparedDocument, now: da
     if tokenizer.for_document(prepared.document) is not prepared.words.tokenizer:
         # A reindex has begun since it was prepared.
         prepared = PreparedDocument(prepared.document, tokenizer)
-    fingerprint = prepared.fingerprints[-1]
+    fingerprint = prepared.names.get("link text") or prepared.names["content"]
     copy_id = _exact_copy(session, fingerprint)
     if copy_id and not _has_links_of(session.get_one(StoredDocument, copy_id), prepared):
         fingerprint = digest(fingerprint.hex() + " ".join(link_targets(prepared.document.html)))

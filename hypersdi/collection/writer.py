@@ -12,15 +12,27 @@ from sqlmodel import Session, col, update
 
 from hypersdi.collection.amendments import Amendments
 from hypersdi.collection.documents import NEWS_PERIOD, sightings_of, stored_values
-from hypersdi.collection.duplicates import DROPPED, DuplicateFinder, Story
+from hypersdi.collection.duplicates import DROPPED, DuplicateFinder, Finding, Story
 from hypersdi.collection.meanings import store_meanings
 from hypersdi.collection.prepared import PreparedDocument
+from hypersdi.collection.wording import Wording
 from hypersdi.document import Document
 from hypersdi.errors import ConflictError
 from hypersdi.formats.records.completion import completed
+from hypersdi.formats.records.record import write_record
 from hypersdi.store.bulk_rows import insert_new, insert_or_replace
 from hypersdi.store.search_index import IndexEntry, index_entry, write_index
-from hypersdi.store.tables.documents import Bucket, Fingerprint, Sighting, StoredDocument
+from hypersdi.store.tables.documents import (
+    Bucket,
+    Fate,
+    Fingerprint,
+    Likeness,
+    Reason,
+    Receipt,
+    Sighting,
+    StoredDocument,
+)
+from hypersdi.store.tables.sources import Manner
 from hypersdi.text.meaning import Meaning
 from hypersdi.text.statuses import unmarked
 from hypersdi.text.words import Words
@@ -39,7 +51,7 @@ class WriteResult:
     needs_matching: bool
     """Whether it is new to its source, or has grown from a summary into the whole text."""
     completed: Sequence[Words] = ()
-    """If the two records have completed each other: the result, once for each of its sources."""
+    """If the story's words or its record have changed: the result, once for each of its sources."""
 
 
 class DocumentWriter:
@@ -69,35 +81,14 @@ class DocumentWriter:
 
     def file(self, prepared: PreparedDocument) -> WriteResult:
         """Makes a document a new story, or merges it into the one that it repeats."""
-        same_item = self._finder.same_item(prepared)
-        if same_item == DROPPED:
-            return WriteResult(DROPPED, is_new=False, needs_matching=False)
-        known_id = same_item or self._finder.other_telling(prepared)
-        if known_id:
-            story = self._finder.story(known_id)
-            before = story.document
-            has_grown = self._revise(story, prepared, is_same_item=bool(same_item))
-        else:
-            story = self._add(prepared)
-            before = story.document
-            has_grown = False
-        if prepared.words.meaning and (has_grown or not known_id):
-            self._meanings[story.id] = prepared.words.meaning
-        self._remember(prepared, story)
-        self._amendments.note(prepared, story.id)
-        is_new_to_source = prepared.source_id not in story.source_ids
-        if is_new_to_source:
-            self._add_sighting(prepared, story)
-        needs_matching = prepared.is_news and (is_new_to_source or has_grown)
-        has_changed = _record(story.document) != _record(before)
-        knows_more = needs_matching and _record(story.document) != _record(prepared.document)
-        is_completed = story.document.paper and (has_changed or knows_more)
-        return WriteResult(
-            story.id,
-            is_new=not known_id,
-            needs_matching=needs_matching,
-            completed=self._as_news(story, prepared) if is_completed else (),
-        )
+        found = self._finder.find(prepared)
+        if not (found and found.proof):
+            return self._add(prepared, found)
+        if found.story_id != DROPPED:
+            return self._merge(prepared, found)
+        if not found.is_again:
+            self._add_receipt(prepared, DROPPED, Fate.MERGED, found.proof)
+        return WriteResult(DROPPED, is_new=False, needs_matching=False)
 
     def write(self, session: Session) -> dict[int, int]:
         """Stores what was filed, and returns the real id for each provisional one.
@@ -114,10 +105,12 @@ class DocumentWriter:
         for table, rows in self._rows.items():
             for row in rows:
                 row["document_id"] = ids.get(row["document_id"], row["document_id"])
+                if table is Likeness:
+                    row["earlier_id"] = ids.get(row["earlier_id"], row["earlier_id"])
             if table is Bucket:
                 # In order, each page of the index is visited once.
                 rows.sort(key=itemgetter("digest"))
-            store = insert_or_replace if table is Bucket else insert_new
+            store = insert_or_replace if table in (Bucket, Fingerprint) else insert_new
             store(session, table, rows)
         self._write_meanings(session, ids)
         self._amendments.write(session, ids)
@@ -130,15 +123,17 @@ class DocumentWriter:
 
     def _as_news(self, story: Story, prepared: PreparedDocument) -> list[Words]:
         """Returns the story as each source would carry it that has lately brought it as news."""
-        stored = sightings_of(self._session, story.id) if story.id not in self._new else []
-        since = self._now - NEWS_PERIOD
-        sources = {seen.source_id for seen in stored if seen.is_news and seen.seen_at >= since}
-        sources |= self._news_sources[story.id]
+        sources = self._sources_of_news(story, since=self._now - NEWS_PERIOD)
         words = prepared.words
         return [
             Words(replace(story.document, source=str(source_id)), words.tokenizer, words.meaning)
             for source_id in sorted(sources)
         ]
+
+    def _sources_of_news(self, story: Story, since: datetime | None = None) -> set[int]:
+        stored = sightings_of(self._session, story.id) if story.id not in self._new else []
+        recent = (seen for seen in stored if not since or seen.seen_at >= since)
+        return {seen.source_id for seen in recent if seen.is_news} | self._news_sources[story.id]
 
     def _insert_stories(self, session: Session) -> dict[int, int]:
         if not self._new:
@@ -150,13 +145,54 @@ class DocumentWriter:
         ids = session.connection().execute(statement, rows).scalars()
         return dict(zip(self._new, ids, strict=True))
 
-    def _add(self, prepared: PreparedDocument) -> Story:
-        story = self._finder.new_story(prepared.document)
+    def _add(self, prepared: PreparedDocument, like: Finding | None) -> WriteResult:
+        story = self._finder.new_story(prepared.document, like)
         self._new[story.id] = story
         self._to_index[story.id] = index_entry(prepared.words, self._dialect)
-        return story
+        if prepared.words.meaning:
+            self._meanings[story.id] = prepared.words.meaning
+        if like:
+            likeness = {"earlier_id": like.story_id, "is_revision": like.is_revision}
+            self._rows[Likeness].append({"document_id": story.id, **likeness})
+        self._remember(prepared, story)
+        self._add_sighting(prepared, story)
+        reason = Reason.UNMERGED if prepared.manner == Manner.UNMERGED else Reason.NONE
+        self._add_receipt(prepared, story.id, _fate_if_first(prepared), reason)
+        return WriteResult(story.id, is_new=True, needs_matching=prepared.is_news)
 
-    def _revise(self, story: Story, prepared: PreparedDocument, *, is_same_item: bool) -> bool:
+    def _merge(self, prepared: PreparedDocument, found: Finding) -> WriteResult:
+        story = self._finder.story(found.story_id)
+        before = story.document
+        has_grown = self._revise(story, prepared, is_correction=found.is_correction)
+        if has_grown and prepared.words.meaning:
+            self._meanings[story.id] = prepared.words.meaning
+        self._remember(prepared, story)
+        if not story.source_ids:
+            self._add_receipt(prepared, story.id, _fate_if_first(prepared), Reason.NONE)
+        elif not found.is_again:
+            self._note_merge(prepared, story, before, found.proof)
+        is_new_to_source = prepared.source_id not in story.source_ids
+        if is_new_to_source:
+            self._add_sighting(prepared, story)
+        needs_matching = prepared.is_news and (
+            is_new_to_source or (has_grown and prepared.source_id in self._sources_of_news(story))
+        )
+        after = story.document
+        has_changed = _record(after) != _record(before)
+        knows_more = needs_matching and _record(after) != _record(prepared.document)
+        is_completed = after.paper and (has_changed or knows_more)
+        is_reworded = found.is_correction and not all(
+            old == new or Wording(old).equals(Wording(new))
+            for old, new in zip(_words(before), _words(after), strict=True)
+        )
+        return WriteResult(
+            story.id,
+            is_new=False,
+            needs_matching=needs_matching,
+            completed=self._as_news(story, prepared) if is_completed or is_reworded else (),
+        )
+
+    def _revise(self, story: Story, prepared: PreparedDocument, *, is_correction: bool) -> bool:
         """Takes up corrections from the first source, and a far fuller text or record from any.
 
         Returns whether the text has grown that much.
@@ -171,7 +207,6 @@ class DocumentWriter:
             return False
         has_grown = len(document.text) > len(story.document.text) * _FULLER
         has_shrunk = len(document.text) * _FULLER < len(story.document.text)
-        is_correction = is_same_item and story.source_ids[:1] == [prepared.source_id]
         if not unmarked(document.title):
             # A bare "WITHDRAWN" would leave nobody knowing which paper it was.
             document = replace(document, title=story.document.title)
@@ -196,13 +231,13 @@ class DocumentWriter:
 
     def _remember(self, prepared: PreparedDocument, story: Story) -> None:
         """Makes its digests lead to the story, for this batch and for later ones."""
-        self._finder.remember(prepared, story)
-        for fingerprint in prepared.fingerprints:
+        for fingerprint in self._finder.remember(prepared, story):
             self._rows[Fingerprint].append({"digest": fingerprint, "document_id": story.id})
         for bucket in prepared.buckets:
             self._rows[Bucket].append({"digest": bucket, "document_id": story.id})
         for table, rows in prepared.link_rows(story.id).items():
             self._rows[table] += rows
+        self._amendments.note(prepared, story.id)
 
     def _add_sighting(self, prepared: PreparedDocument, story: Story) -> None:
         story.source_ids.append(prepared.source_id)
@@ -214,8 +249,44 @@ class DocumentWriter:
             "url": prepared.document.url,
             "seen_at": self._now,
             "is_news": prepared.is_news,
+            "is_burst": prepared.manner == Manner.BURST,
         }
         self._rows[Sighting].append(sighting)
+
+    def _add_receipt(
+        self, prepared: PreparedDocument, story_id: int, fate: Fate, reason: Reason
+    ) -> dict[str, Any]:
+        receipt = {
+            "source_id": prepared.source_id,
+            "document_id": story_id or None,
+            "received_at": self._now,
+            "fate": fate,
+            "reason": reason,
+            "guid": prepared.document.id,
+            "item_key": prepared.key,
+            "title": prepared.document.title,
+            "url": prepared.document.url,
+            "record": None,
+            "replaced": None,
+        }
+        self._rows[Receipt].append(receipt)
+        return receipt
+
+    def _note_merge(
+        self, prepared: PreparedDocument, story: Story, before: Document, proof: Reason
+    ) -> None:
+        """Keeps what it takes to undo a merge. A feed that only changes its ids adds no text."""
+        receipt = self._add_receipt(prepared, story.id, Fate.MERGED, proof)
+        item = prepared.document
+        is_same = _words(item) == _words(before) and _record(item) == _record(before)
+        if not is_same or story.source_ids[:1] != [prepared.source_id]:
+            receipt["record"] = write_record(item)
+            receipt["replaced"] = write_record(before) if story.document != before else None
+        story.merges.append(Receipt(**receipt))
+
+
+def _fate_if_first(prepared: PreparedDocument) -> Fate:
+    return Fate.NEW if prepared.is_news else Fate.ARCHIVE
 
 
 def _taken_up(known: Document, document: Document, fields: Sequence[str]) -> Document:
@@ -223,6 +294,10 @@ def _taken_up(known: Document, document: Document, fields: Sequence[str]) -> Doc
     # Old markup must go even where there is no new, or it would hide the new text.
     taken = {name: value for name, value in offered.items() if value or name == "html"}
     return replace(known, **taken)
+
+
+def _words(document: Document) -> tuple[str, str]:
+    return document.title, document.text
 
 
 def _record(document: Document) -> tuple[object, ...]:

@@ -157,6 +157,7 @@ class Crawler:
             navigator=navigator,
             source=source.name,
             news_since=news_since,
+            was_read=crawl.visit > 1,
         )
 
     def _navigator(self, session: Session, crawl: Crawl, goal: Goal) -> Navigator:

@@ -31,7 +31,14 @@ from hypersdi.store import locks
 from hypersdi.store.bulk_rows import insert_or_replace
 from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation
-from hypersdi.store.tables.sources import Crawl, CrawlKind, Source, SourceStatus, StoredCrawlUrl
+from hypersdi.store.tables.sources import (
+    Crawl,
+    CrawlKind,
+    Manner,
+    Source,
+    SourceStatus,
+    StoredCrawlUrl,
+)
 from hypersdi.store.transactions import background_transaction
 
 MAX_FAILURES_IN_A_ROW = 20
@@ -48,6 +55,8 @@ class CrawlTask:
     navigator: Navigator
     source: str
     news_since: datetime | None = None
+    was_read: bool = False
+    """Whether its source has been visited to the end before."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -242,7 +251,7 @@ class CrawlRun:
         if self._crawl.kind == CrawlKind.SAVE:
             private = [prepare_private_document(page.document, tokenizer) for page in found]
         else:
-            items = [replace(Item.of(page.document), modified=page.modified) for page in found]
+            items = list(map(self._item, found))
         lock_names = self._locks_for_documents() if found else []
         with background_transaction(self._installation, *lock_names) as session:
             crawl = held_crawl(session, self._crawl)
@@ -256,6 +265,15 @@ class CrawlRun:
             crawl.cursor = self._crawl.cursor
             crawl.finished_at = self._clock() if finished else None
         return True
+
+    def _item(self, page: _FoundPage) -> Item:
+        """After the first visit every page is news, though one that looks old is folded."""
+        since = self._task.news_since
+        if not (since and self._task.was_read):
+            return Item.of(page.document, modified=page.modified)
+        date = page.modified or page.document.published
+        manner = Manner.BURST if date and date < since else Manner.USUAL
+        return Item.of(page.document, is_news=True, manner=manner)
 
     def _locks_for_documents(self) -> list[str]:
         if self._crawl.user_id is not None:

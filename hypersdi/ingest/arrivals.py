@@ -53,6 +53,8 @@ def receive(
             "modified": _LONG_AGO if item.is_news is False else item.modified,
             "body": item.body,
             "found_for": dict(item.found_for),
+            "item_key": item.key,
+            "manner": item.manner,
         }
         for item in items
     ]

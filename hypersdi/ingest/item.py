@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from hypersdi.document import Document
 from hypersdi.formats.records.record import write_record
+from hypersdi.store.tables.sources import Manner
 
 MAX_ITEM_BYTES = 100_000_000
 
@@ -22,15 +23,16 @@ class Item:
     is_backlog: bool = False
     """Whether it was there before anybody looked, although its source has been read before."""
     is_news: bool | None = None
-    """Whether it is to be matched, if its source can tell. Otherwise its date decides."""
+    """Whether it is to be matched. Otherwise it is, unless it is old at its source's first poll."""
     found_for: Mapping[str, str] = field(default_factory=dict)
     """The ids of the orders for which a database found it, each with its search's fingerprint."""
+    key: str = ""
+    """What tells it from the other items that its feed or list shows."""
+    manner: Manner = Manner.USUAL
 
     @classmethod
-    def of(
-        cls, document: Document, *, is_backlog: bool = False, is_news: bool | None = None
-    ) -> Self:
-        return cls(write_record(document), is_backlog=is_backlog, is_news=is_news)
+    def of(cls, document: Document, **fields: Any) -> Self:
+        return cls(write_record(document), **fields)
 
     @classmethod
     def too_large(cls, name: str) -> Self:

@@ -3,10 +3,13 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from itertools import islice
+
+from sqlmodel import Session
 
 from hypersdi.collection.source_names import source_name_of
 from hypersdi.collection.statistics import StoredStatistics
@@ -70,11 +73,17 @@ class IngestPipeline:
         self.expander.expand_all(self._saved_statistics)
         for items in item_batches(documents):
             self._filter_waiting(now, wait=False)
-            with claiming(self._installation, wait=True) as claim:
-                with background_transaction(self._installation) as session:
-                    ids = claim(receive_local(session, items, now))
-                self._filter(ids, now)
+            self.filter_at_once(partial(receive_local, items=items, now=now), now)
             self.expander.expand_all(self._saved_statistics)
+
+    def filter_at_once(
+        self, queue: Callable[[Session], list[int]], now: datetime, *lock_names: str
+    ) -> None:
+        """Filters the arrivals that a function stores, before anybody else can take them."""
+        with claiming(self._installation, wait=True) as claim:
+            with background_transaction(self._installation, *lock_names) as session:
+                ids = claim(queue(session))
+            self._filter(ids, now)
 
     def filter_all(self, now: datetime) -> None:
         """Returns once all that waits now has been filtered, here or by another process."""

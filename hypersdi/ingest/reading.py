@@ -123,5 +123,7 @@ def _prepare(
         tokenizer,
         guid_scope=reading.guid_scope,
         is_news=not is_archive,
+        key=arrival.item_key,
+        manner=arrival.manner,
         encoder=encoder,
     )

@@ -1,6 +1,5 @@
 """Tells the administrators, once, that a source keeps failing, has gone or has fallen silent."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
@@ -13,7 +12,6 @@ from hypersdi.store.transactions import background_transaction, read_transaction
 
 FAILURES = 6
 LEAST_SILENCE = timedelta(days=14)
-_NAMED_TITLES = 50
 _USUAL_GAPS = 3
 QUIET = "has gone quiet"
 FAILING = "keeps failing"
@@ -37,20 +35,6 @@ def raise_alarm(session: Session, source: Source, alarm: str, text: str, now: da
     if source.alarm != alarm:
         source.alarm = alarm
         notify_administrators(session, alarm_subject(source.name, alarm), text, now)
-
-
-def report_archive(session: Session, source: Source, titles: Sequence[str], now: datetime) -> None:
-    """Names the items that a source has suddenly shown, and that were not sent to anybody."""
-    subject = alarm_subject(source.name, f"showed {len(titles):,} old items on {now:%Y-%m-%d}")
-    lines = [
-        "They look like its archive, so they were held back: search finds them, but no order"
-        " was matched against them.",
-        "",
-        *titles[:_NAMED_TITLES],
-    ]
-    if len(titles) > _NAMED_TITLES:
-        lines.append(f"and {len(titles) - _NAMED_TITLES:,} more")
-    notify_administrators(session, subject, "\n".join(lines), now)
 
 
 def report_warning(session: Session, source: Source, text: str, now: datetime) -> None:

@@ -38,7 +38,6 @@ from hypersdi.sources.alarms import (
     MISFIT,
     QUIET,
     raise_alarm,
-    report_archive,
     report_warning,
 )
 from hypersdi.sources.asking import orders_to_ask
@@ -49,7 +48,7 @@ from hypersdi.sources.registry import follow_move, follow_offer, registered_sour
 from hypersdi.store import locks
 from hypersdi.store.database import chunks
 from hypersdi.store.installation import Installation
-from hypersdi.store.tables.sources import IS_REGISTERED, Crawl, Source
+from hypersdi.store.tables.sources import IS_REGISTERED, Crawl, Listed, Source
 from hypersdi.store.transactions import background_transaction, read_transaction
 from hypersdi.store.trusted_time import trusted_time
 
@@ -210,8 +209,9 @@ class Poller:
                 source = _locked_source(session, polled.id)
                 if not source or _position(source) != _position(polled):
                     return False
-                may_be_old = polled_kind(source.kind).has_archive or not source.read_at
-                news_since = news_horizon(session, source, now) if may_be_old else None
+                if batch.listed and items is portions[0]:
+                    session.merge(Listed(source_id=source.id, item_keys=list(batch.listed)))
+                news_since = None if source.read_at else news_horizon(session, source, now)
                 receive(session, source.id, items, now, news_since)
                 if items is portions[-1]:
                     self._advance(session, source, batch, now)
@@ -225,8 +225,6 @@ class Poller:
             follow_offer(session, source, batch.offered_feed.address, now)
             subject = f"The source {source.name} now reads its page's feed"
             notify_administrators(session, subject, explanation, now)
-        if batch.held_back:
-            report_archive(session, source, batch.held_back, now)
         if batch.moved_to:
             follow_move(session, source, batch.moved_to)
         if batch.warning:

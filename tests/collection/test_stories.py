@@ -43,12 +43,14 @@ def arrive(home, *documents):
 SAME = {
     "address": (
         item(url="http://www.a.example/mud/?utm_source=x"),
-        item("Mud!", "Look", "Links", url="https://a.example/mud#xtor=1"),
+        item(
+            "Harbour to be dredged | Courier", "Look", "Links", url="https://a.example/mud#xtor=1"
+        ),
     ),
     "canonical address": (
         item(url="https://a.example/mud"),
         item(
-            "Mud",
+            "Harbour to be dredged",
             "Short",
             "Site",
             url="https://m.example/1",
@@ -57,28 +59,77 @@ SAME = {
     ),
     "doi": (
         item(url="https://doi.org/10.1000/Mud"),
-        item("Silt", "Abstract", "Index", identifiers=("doi:10.1000/mud",)),
+        item(
+            "Harbour to be dredged: a study.", "Abstract", "Index", identifiers=("doi:10.1000/mud",)
+        ),
     ),
     "arxiv": (
         item(id="oai:arXiv.org:2601.01234v1"),
-        item("Silt", "New", url="https://arxiv.org/abs/2601.01234v2"),
+        item(text="New", source="Index", url="https://arxiv.org/abs/2601.01234v2"),
     ),
     "message id": (item(text="Hi", id="<1@a>"), item("[list] Harbour", "Hi", "List", id="<1@a>")),
     "syndicated a month later": (
         item(text=f"KELMOUTH (Wire) - {STORY}", published=MAY),
         item(
             "Ferries to get deeper water",
-            f"By Ann Lee. {STORY.replace('hope', 'expect')} Sign up!",
+            f"By Ann Lee. {STORY} Sign up!",
             "Post",
             published=JUNE,
         ),
     ),
+    **{
+        f"syndicated, {name}": (
+            item(url="https://a.example/1"),
+            item(title, text, "Post", url="https://b.example/2"),
+        )
+        for name, (title, text) in {
+            "dateline": ("Harbour to be dredged - Post", f"KELMOUTH, Dec. 29 (Wire) — {STORY}"),
+            "licence": (
+                "Why the ferries wait",
+                f"{STORY}\n\nThis article is republished from the Courier under a Creative "
+                "Commons license. Read the original article.",
+            ),
+            "desk": ("HARBOUR TO BE DREDGED", f"{STORY} (Reporting by Ann Lee; editing by Bo Li)"),
+            "blog": (
+                "Harbour basin to be dredged",
+                f"{STORY} The post Harbour appeared first on Kelmouth Post.",
+            ),
+            "appeal": (
+                "Harbour to be dredged",
+                f"Ann Lee, coast correspondent\n{STORY} Get the day's top stories by mail.",
+            ),
+            "rights": (
+                "Harbour will be dredged",
+                f"By José Núñez\n{STORY}\n© 2026 Wire. All rights reserved.\nFollow us on the web.",
+            ),
+        }.items()
+    },
     "repeated notice": (
         item("Acme payout", NOTICE, published=MAY),
         item("Acme payout", NOTICE, "Post", published=MAY),
     ),
 }
 DISTINCT = {
+    "only the link agrees": (
+        item(url="https://a.example/mud"),
+        item("Mud!", "Look", "Links", url="https://a.example/mud"),
+    ),
+    "only the doi agrees": (
+        item(url="https://doi.org/10.1000/mud"),
+        item("Silt", "Abstract", "Index", identifiers=("doi:10.1000/mud",)),
+    ),
+    "other pmids": (item(identifiers=("pmid:1",)), item(source="Index", identifiers=("pmid:2",))),
+    "a copy with another word": (item(), item(text=STORY.replace("agreed", "refused"), source="B")),
+    "a copy with more news": (item(), item(text=f"{STORY} It has since been put off.", source="B")),
+    "a copy with a correction": (
+        item(),
+        item(text=f"{STORY} Correction: this story should have said 4,000.", source="Post"),
+    ),
+    "a copy under a denial": (item(), item("Harbour not to be dredged", source="Post")),
+    "two journals' editorials": (
+        item("Editorial", "No abstract available.", url="https://a.example/1"),
+        item("Editorial", "No abstract available.", "Post", url="https://b.example/1"),
+    ),
     "a short report that recurs": (item(published=MAY), item(published=parse_date("2026-05-08"))),
     "other figures": (
         item("Acme payout", NOTICE),
@@ -137,7 +188,7 @@ def test_corrections_and_full_texts_are_taken_up(home):
         item("Harbour", "Mud", id="a"),
     )
     assert (home.stored(), home.titles()) == (["Harbour"], [])
-    arrive(home, item(source="Site", url="https://a.example/1"))
+    arrive(home, item("Harbour", source="Site", url="https://a.example/1"))
     assert (home.titles(), home.json("document", "show", 1)["text"]) == (["Harbour"], STORY)
 
 

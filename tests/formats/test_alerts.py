@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from hypersdi.collection.same_paper import same_paper
+from hypersdi.collection.proof import Pair, Telling
 from hypersdi.formats.extraction import extract
 from hypersdi.sources.mail import receive_mail
 
@@ -37,6 +37,11 @@ def test_news_outside_the_entries_is_kept():
     news = "The library closes for two weeks from the first of May."
     assert split(f"<p>{news}</p>{SCHOLAR}")[-1].text == news
     assert [mail.title for mail in split(news)] == ["Alert"]
+
+
+def same_paper(one, other):
+    new, old = Telling(one), Telling(other)
+    return not new.is_other_work_than(old) and Pair(new=new, old=old).proof()
 
 
 def test_one_title_is_one_paper_only_if_nothing_disagrees():

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.sources.adapters.test_newcomers import in_bursts
 from tests.support.documents import pdf
 from tests.support.home import READER
 from tests.support.site import Site, page, status
@@ -67,23 +68,20 @@ def test_next_pages_are_read_until_known_items_begin(home, alerts):
     assert "/?page=3" not in alerts.requested
 
 
-def test_a_redesign_is_reported_and_floods_nobody(home, alerts):
+def test_a_redesign_is_reported_and_its_old_items_are_folded(home, alerts):
     alerts.pages["/"] = "<p>We will be back soon.</p>"
     assert sent(home) == []
     assert notices(home) == ["The source Alerts no longer fits its page"]
-    alerts.pages["/"] = listing([4, 3, 2, 1, *range(100, 110)], CARD)
-    assert sent(home) == [4]
-    redesign, archive = sorted(notices(home))
-    assert redesign == "The source Alerts needs a look"
-    assert "showed 10 old items" in archive
-    alerts.pages["/"] = listing([5, 4, 3, 2, 1], CARD)
-    assert sent(home) == [4, 5]
+    alerts.pages["/"] = listing([4, 3, 2, 1, *range(100, 111)], CARD)
+    assert sent(home) == [4, *range(100, 111)]
+    assert notices(home) == ["The source Alerts needs a look"]
+    assert len(in_bursts(home)) == 11
 
 
-def test_a_sudden_archive_is_not_sent(home, alerts):
+def test_a_sudden_archive_is_delivered_as_a_burst(home, alerts):
     alerts.pages["/"] = listing([4, 3, 2, 1, *range(100, 130)])
-    assert sent(home) == [4]
-    assert "showed 30 old items" in notices(home)[0]
+    assert sent(home) == [4, *range(100, 130)]
+    assert len(in_bursts(home)) == 30
 
 
 def test_the_first_item_of_an_empty_list_is_news_without_a_link(home, site):

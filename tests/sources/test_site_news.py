@@ -1,3 +1,4 @@
+from tests.sources.adapters.test_newcomers import in_bursts
 from tests.support.home import READER
 from tests.support.site import FILLER
 
@@ -32,3 +33,9 @@ def test_a_site_mails_its_news_and_neither_its_archive_nor_its_navigation(home, 
     publish(site, recalls | {"Implant recall": "Issued 2 May 2019"})
     home.read_all()
     assert set(home.titles()) == {"Frame recall", "Implant recall"}
+
+    old = {f"Lot{number} recall": "Issued 2 May 2019" for number in range(12)}
+    publish(site, recalls | old)
+    home.read_all()
+    assert set(home.titles()) == {"Frame recall", "Implant recall", *old}
+    assert set(in_bursts(home)) == set(old)

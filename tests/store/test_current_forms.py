@@ -58,11 +58,6 @@ def test_a_feed_neither_repeats_nor_misses_an_item(home, site, upgrade):
     home.run("run", "--all")
     assert sorted(home.titles()) == sorted([*before, "Solar kilns"])
 
-    # From then on it is known what the feed shows, so its archive is held back.
-    site.pages["/valley.xml"] = feed(*((f"Solar {n}", f"Page {n}", LONG_AGO) for n in range(11)))
-    home.run("run", "--all")
-    assert len(home.titles()) == len(before) + 1
-
 
 # The release read neither menus, banners, footers nor images, and gave each cell a line.
 STORED_TEXT = "Fees\n\nAdult\n\n£10\n\nChild\n\n£5\n\nPay at the gate\n\nSaved\n\nUpdated 5 min ago"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hypersdi.formats.html.markup import element_text, parse_html
 from hypersdi.formats.mail.bounce import Failure, read_failure
-from hypersdi.formats.mail.message import is_automatic_reply
+from hypersdi.formats.mail.message import has_auto_reply_subject, is_automatic_reply
 from hypersdi.formats.mail.mime import header_text, parse_message, part_text, raw_header
 from hypersdi.formats.text import printable, single_spaced
 from hypersdi.query.syntaxes.registry import OWN_SYNTAX, SYNTAXES, syntax_of
@@ -72,7 +72,9 @@ def read_command_mail(body: bytes) -> CommandMail:
     return CommandMail(
         sender=parseaddr(raw_header(message, "From")[:1000])[1],
         message_id=message_id if re.fullmatch(r"<[!-<>-~]{1,200}>", message_id) else "",
-        is_automatic=is_automatic_reply(message) or _is_bulk(message),
+        is_automatic=is_automatic_reply(message)
+        or has_auto_reply_subject(message)
+        or _is_bulk(message),
         commands=commands[:MAX_COMMANDS],
         first_left_out=commands[MAX_COMMANDS] if len(commands) > MAX_COMMANDS else None,
         failure=read_failure(message),

@@ -26,12 +26,12 @@ _AUTO_REPLY_HEADERS = {
     "Precedence": r"auto_reply",
     "X-Autoreply": r"(?!no).",
     "X-Autorespond": r".",
-    # Exchange marks its replies as generated, like a newsletter.
-    "Subject": (
-        r"(auto(matic |-)?reply|out of office( autoreply)?"
-        r"|automatische antwort|réponse automatique) ?:"
-    ),
 }
+_AUTO_REPLY_SUBJECT = re.compile(
+    r"(auto(matic |-)?reply|out of office( autoreply)?"
+    r"|automatische antwort|réponse automatique) ?:",
+    re.IGNORECASE,
+)
 _MAIL_START = re.compile(
     r"(?:Return-Path|Received|Delivered-To|From|To|Subject|MIME-Version|Message-ID|Date"
     r"|X-[\w-]+): ",
@@ -59,10 +59,19 @@ def read_mail(
 def is_automatic_reply(message: Message) -> bool:
     if message.get_content_type() == "multipart/report" or is_bounce(message):
         return True
-    return any(
+    if any(
         re.match(pattern, header_text(raw_header(message, name)), re.IGNORECASE)
         for name, pattern in _AUTO_REPLY_HEADERS.items()
-    )
+    ):
+        return True
+    # Exchange marks its replies only as generated, like a newsletter, but they come from no list.
+    is_for_many = any(name in message for name in ("List-Id", "List-Unsubscribe", "List-Post"))
+    is_reply = any(name in message for name in ("In-Reply-To", "Auto-Submitted"))
+    return is_reply and not is_for_many and has_auto_reply_subject(message)
+
+
+def has_auto_reply_subject(message: Message) -> bool:
+    return bool(_AUTO_REPLY_SUBJECT.match(header_text(raw_header(message, "Subject"))))
 
 
 def _documents(message: Message, *, split: bool = False) -> list[Document]:

@@ -63,8 +63,8 @@ class Batch:
     moved_to: str | None = None
     offered_feed: OfferedFeed | None = None
     """What to read from now on, since the address is a page that offers it."""
-    held_back: Sequence[str] = ()
-    """The titles of new items that were taken for an archive, which the administrators are told."""
+    listed: Sequence[str] = ()
+    """The keys of all the items that the source shows side by side, new or not."""
     warning: str = ""
     """What the administrators should check, although the poll has worked."""
     failure: Exception | None = None

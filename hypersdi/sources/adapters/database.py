@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 from hypersdi.assets import bundled
 from hypersdi.errors import FetchError, FormatError, InputError
 from hypersdi.formats.records.mapping import Mapping, read_mapping
-from hypersdi.formats.records.record import write_record
 from hypersdi.ingest.item import Item
 from hypersdi.orders.profiles import search_fingerprint
 from hypersdi.sources.adapters.contract import Batch, Poll, is_full
@@ -76,7 +75,7 @@ class _Round:
         has_newcomer = not question.found_for.items() <= self._served.get(query, {}).items()
         earlier = [] if has_newcomer else self._seen.get(query, [])
         progress = self._progress_of(query)
-        is_backlog = progress.is_first
+        is_first = progress.is_first
         search = Search(self._poll, self._mapping, query, earlier, progress)
         try:
             await search.read()
@@ -85,7 +84,12 @@ class _Round:
         if not self.is_halted:
             self._asked.add(query)
         self.items += [
-            Item(write_record(document), is_backlog=is_backlog, found_for=question.found_for)
+            Item.of(
+                document,
+                is_backlog=is_first,
+                is_news=None if is_first else True,
+                found_for=question.found_for,
+            )
             for document in reversed(search.documents)
         ]
         self._seen[query] = search.remembered()

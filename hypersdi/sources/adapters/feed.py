@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import asdict, replace
 
+from hypersdi import __version__
 from hypersdi.document import Document
 from hypersdi.errors import FetchError, FormatError
 from hypersdi.formats.archives import is_gzip
@@ -10,7 +11,7 @@ from hypersdi.formats.feeds.feed import is_feed, read_feed
 from hypersdi.formats.html.page import HTML_TYPES, PAGE_TYPES, parse_page
 from hypersdi.formats.records.completion import completed
 from hypersdi.formats.records.record import write_record
-from hypersdi.formats.text import decode_markup, heading
+from hypersdi.formats.text import decode_markup
 from hypersdi.ingest.item import Item
 from hypersdi.net.fetcher import Request, Response
 from hypersdi.net.login import PASSWORD_SLOT
@@ -18,7 +19,7 @@ from hypersdi.net.robots import Robots
 from hypersdi.sandbox import SandboxCall
 from hypersdi.sources.adapters.contract import Batch, Poll, short_hash
 from hypersdi.sources.adapters.kind import WebKind
-from hypersdi.sources.adapters.newcomers import Showing, judge_newcomers, wording
+from hypersdi.sources.adapters.newcomers import Showing, item_key, manners_of, wording
 from hypersdi.sources.adapters.offered_feed import (
     FEEDS_FIRST,
     NEEDS_SCRIPT,
@@ -26,6 +27,7 @@ from hypersdi.sources.adapters.offered_feed import (
     offered_feed,
 )
 from hypersdi.sources.addresses import fill_slots
+from hypersdi.store.tables.sources import Manner
 
 # Beyond this, a feed is pouring out its archive, which is not worth a request an item.
 MAX_FULL_TEXTS = 100
@@ -35,7 +37,6 @@ class Feed(WebKind):
     name = "feed"
     label = "a feed source"
     other_names = ("rss", "atom")
-    has_archive = True
     takes_full_text = True
 
     async def poll(self, poll: Poll) -> Batch:
@@ -65,33 +66,30 @@ class Feed(WebKind):
         fresh = [document for entry, document in entries.items() if entry not in seen]
         if carried := set(cursor.get("carried", ())):
             fresh = [document for document in fresh if wording(document) not in carried]
-        verdicts = await asyncio.to_thread(_verdicts, poll, documents)
-        are_news = [verdicts.get(document) for document in fresh]
-        held_back = [
-            heading(old.title, old.text) for old, is_news in verdicts.items() if not is_news
-        ]
+        keys = await asyncio.to_thread(lambda: {each: item_key(each) for each in documents})
+        last = Showing(**cursor.get("showing", {}))
+        manners = await asyncio.to_thread(manners_of, fresh, documents, last, poll.trusted_time)
+        whole = list(fresh)
         if poll.full_text:
-            fresh[-MAX_FULL_TEXTS:] = await _full_texts(poll, fresh[-MAX_FULL_TEXTS:])
-        cursor["entries"] = list(entries)
+            whole[-MAX_FULL_TEXTS:] = await _full_texts(poll, fresh[-MAX_FULL_TEXTS:])
+        is_first = "entries" not in poll.cursor
+        usual = Manner.USUAL if is_first or cursor.get("reader") == __version__ else Manner.REREAD
+        items = [
+            Item.of(
+                document,
+                # A feed that takes over from its page has not been read, though its source has.
+                is_backlog=is_first and bool(poll.read_at),
+                key=keys[entry],
+                manner=manners.get(entry, usual),
+            )
+            for entry, document in zip(fresh, whole, strict=True)
+        ]
+        cursor |= {"entries": list(entries), "reader": __version__}
         # A feed that is empty for a moment has not forgotten its items.
-        if documents or cursor.keys().isdisjoint({"showing", "carried"}):
+        if documents:
             cursor.pop("carried", None)
             cursor["showing"] = asdict(await asyncio.to_thread(Showing.of, documents))
-        items = [
-            Item.of(document, is_news=is_news)
-            for document, is_news in zip(fresh, are_news, strict=True)
-        ]
-        return Batch(items, cursor, moved_to=moved_to, held_back=held_back)
-
-
-def _verdicts(poll: Poll, documents: list[Document]) -> dict[Document, bool]:
-    """Says which items are news. Those that it leaves out are judged by their dates."""
-    if "carried" in poll.cursor:
-        # Only what the feed has ever carried is known, and not what it showed the last time.
-        return dict.fromkeys(documents, True)
-    if "showing" not in poll.cursor:
-        return {}
-    return judge_newcomers(documents, Showing(**poll.cursor["showing"]), poll.trusted_time)
+        return Batch(items, cursor, moved_to=moved_to, listed=list(keys.values()))
 
 
 def _is_page(response: Response) -> bool:

@@ -59,9 +59,6 @@ class SourceKind(ABC):
 class PolledKind(SourceKind):
     """A kind whose items are fetched, rather than sent to us."""
 
-    has_archive: ClassVar[bool] = False
-    """Whether it may show old items at any time. If not, all after the first poll is news."""
-
     @abstractmethod
     async def poll(self, poll: Poll) -> Batch:
         """Fetches what has come since the cursor."""

@@ -1,19 +1,17 @@
-"""Tells a feed's new items from its archive, by what it showed the last time."""
+"""Says how the items came that a feed or a list did not show the last time. All are news."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from statistics import median_low
 
 from hypersdi.collection.documents import NEWS_PERIOD
-from hypersdi.collection.identity import fingerprints
 from hypersdi.document import Document
+from hypersdi.formats.addresses import comparable, section
 from hypersdi.sources.adapters.contract import short_hash
+from hypersdi.store.tables.sources import Manner
 
-MOST_LATECOMERS = 10
-"""So many items that look old may turn up at once and be news. More are an archive."""
-
-_YEAR = timedelta(days=366)
+_MOST_LATECOMERS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,60 +25,67 @@ class Showing:
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> "Showing":
-        names = {name for document in documents for name in _names(document)}
-        names.update(map(wording, documents))
         dates = [document.published.timestamp() for document in documents if document.published]
-        return cls(sorted(names), len(documents), median_low(dates) if dates else None)
+        names = sorted({*map(_undated_wording, documents), *map(_heading, documents)})
+        return cls(names, len(documents), median_low(dates) if dates else None)
 
 
-def judge_newcomers(
-    documents: Sequence[Document], last: Showing, now: datetime
-) -> dict[Document, bool]:
-    """Says of each item that was not there the last time whether it is news.
+def archive_among(
+    dates: Sequence[datetime | None], is_unseen: Sequence[bool], last: Showing, now: datetime
+) -> set[int]:
+    """Returns the places of the unseen items that look like an archive, if many swell the list.
 
-    The documents are in the feed's own order.
+    Such an item is older than most of what was shown before or, without a date, stands below it.
     """
-    known = set(last.names)
-    # One "Editorial" like the last is a new one. A whole feed of such has changed its ids.
-    reworded = {document for document in documents if wording(document) not in known}
-    is_renamed = len(reworded) * 2 < len(documents)
-    is_new = [
-        known.isdisjoint(_names(document)) and (document in reworded or not is_renamed)
-        for document in documents
-    ]
-    known_places = [place for place, new in enumerate(is_new) if not new]
-    has_swollen = len(documents) > 2 * last.size
-    tail = known_places[-1] if known_places and has_swollen else len(documents)
-    looks_old = {
-        document: _is_backdated(document.published, last, now)
-        if document.published
-        else place > tail
-        for place, document in enumerate(documents)
-        if is_new[place]
+    if len(dates) <= 2 * last.size:
+        return set()
+    seen = (place for place, unseen in enumerate(is_unseen) if not unseen)
+    last_seen = max(seen, default=len(dates))
+    before = min(last.middle_date or 0, (now - NEWS_PERIOD).timestamp())
+    old = {
+        place
+        for place, date in enumerate(dates)
+        if is_unseen[place] and (date.timestamp() < before if date else place > last_seen)
     }
-    is_archive = sum(looks_old.values()) > MOST_LATECOMERS
-    return {document: not (is_archive and old) for document, old in looks_old.items()}
+    return old if len(old) > _MOST_LATECOMERS else set()
 
 
-def _is_backdated(published: datetime, last: Showing, now: datetime) -> bool:
-    age = now - published - _vagueness(published)
-    if age <= NEWS_PERIOD:
-        return False
-    is_behind = last.middle_date is None or (now - age).timestamp() < last.middle_date
-    return is_behind or age > _YEAR
+def manners_of(
+    fresh: Sequence[Document], documents: Sequence[Document], last: Showing, now: datetime
+) -> dict[Document, Manner]:
+    """Marks those of a feed's new or changed items that did not come in the usual way."""
+    names = set(last.names)
+    unseen = {each for each in fresh if names.isdisjoint([_undated_wording(each), wording(each)])}
+    renamed = set(fresh) - unseen
+    # One "Lift out of order" with a new date is a new notice. A feed full of such was rebuilt.
+    is_varied = len(set(map(_undated_wording, renamed))) > 1
+    is_rebuilt = is_varied and 2 * len(renamed) > min(len(documents), last.size)
+    manners = {each: Manner.RENAMED for each in renamed if is_rebuilt or not each.published}
+    dates = [document.published for document in documents]
+    places = archive_among(dates, [document in unseen for document in documents], last, now)
+    burst = [documents[place] for place in places]
+    # A new footer changes the text of every old item.
+    old = (each for each in unseen if each.published and each.published < now - NEWS_PERIOD)
+    rewritten = [each for each in old if _heading(each) in names]
+    burst += rewritten if len(rewritten) > _MOST_LATECOMERS else []
+    return manners | dict.fromkeys(burst, Manner.BURST)
 
 
-def _vagueness(date: datetime) -> timedelta:
-    """Returns how much later a date may mean, since a bare year or month is read as its start."""
-    if date.day != 1 or date.time() != time():
-        return timedelta()
-    return _YEAR if date.month == 1 else timedelta(days=31)
-
-
-def _names(document: Document) -> list[str]:
-    return [short_hash(fingerprint) for fingerprint in fingerprints(document)]
+def item_key(document: Document) -> str:
+    """Digests what tells an item from the others of its feed."""
+    link = document.url and f"{comparable(document.url)}#{section(document.url)}"
+    name = document.id or document.published
+    return short_hash(f"{name}\0{link}\0{document.title}\0{document.text}\0{document.identifiers}")
 
 
 def wording(document: Document) -> str:
     """Digests what an item says and when, whatever its id and link."""
     return short_hash(f"{document.title}\0{document.text}\0{document.published}")
+
+
+def _heading(document: Document) -> str:
+    return short_hash(f"{document.id or document.url}\0{document.title}")
+
+
+def _undated_wording(document: Document) -> str:
+    return wording(replace(document, published=None))

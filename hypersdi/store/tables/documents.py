@@ -147,6 +147,7 @@ class Receipt(Numbered, table=True):
     reason: Reason = Field(default=Reason.NONE, sa_type=String)
     """A merge has none if it was made before receipts were kept, and cannot be undone."""
     guid: str
+    item_key: str = ""
     title: str
     url: str | None
     record: bytes | None = None

@@ -158,6 +158,8 @@ class Manner(StrEnum):
     """Among many that look like its source's archive."""
     RENAMED = "renamed"
     """In the place of one with the same words, when its feed changed its ids or dates."""
+    REREAD = "reread"
+    """In a feed's first poll by a new release, which may read an unchanged item differently."""
     UNMERGED = "unmerged"
     """Out of the document that it had been merged into."""
 

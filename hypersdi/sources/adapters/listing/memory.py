@@ -1,20 +1,15 @@
-"""Remembers the entries of a list, and tells which of those on the page are news."""
+"""Remembers the entries of a list, and tells which of those on the page are new."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 
 from hypersdi.crawl.policy.addresses import address_of
 from hypersdi.formats.html.list_entry import Entry
 from hypersdi.formats.html.listing import MAX_ENTRIES
 from hypersdi.sources.adapters.contract import short_hash
 
-MANY = 25
-"""More unknown entries than this at once may be an archive."""
-
-_FEW = 3
 _REMEMBERED = 2 * MAX_ENTRIES
 _NUMBER = re.compile(r"\d+")
 _CHANGES_BY_ITSELF = re.compile(
@@ -65,38 +60,6 @@ class Memory:
         earlier = [(key, title) for key, title in self.titles.items() if key not in page]
         self.titles = dict(earlier[-_REMEMBERED:])
         self.titles |= {key: _title_hash(entry) for key, entry in page.items()}
-
-
-def news_among(
-    unknown: dict[str, Entry],
-    page: dict[str, Entry],
-    last_read: datetime,
-    now: datetime,
-    *,
-    is_redesigned: bool,
-) -> set[str]:
-    """Returns the keys of the unknown entries that are news, which as a rule all are.
-
-    After a redesign, or among very many, only those count that stand above a known entry or are
-    dated since the last visit.
-    """
-    keys = list(page)
-    known_places = [place for place, key in enumerate(keys) if key not in unknown]
-    plausible = MANY
-    if is_redesigned:
-        plausible = _FEW if known_places else 0
-    if len(unknown) <= plausible:
-        return set(unknown)
-    above_known = set(keys[: max(known_places, default=0)])
-    dates = [entry.date for entry in page.values() if entry.date]
-    if dates and dates[0] < dates[-1]:
-        above_known = set()
-    margin = timedelta(days=1)
-    return {
-        key
-        for key, entry in unknown.items()
-        if key in above_known or (entry.date and last_read - margin <= entry.date <= now + margin)
-    }
 
 
 def _title_hash(entry: Entry) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
+from hypersdi.collection.documents import NEWS_PERIOD
 from hypersdi.document import Document
 from hypersdi.errors import FetchError, FormatError, HostPausedError, MisfitError
 from hypersdi.formats.html.list_entry import Entry
@@ -13,8 +14,10 @@ from hypersdi.formats.html.listing import Listing
 from hypersdi.ingest.item import Item
 from hypersdi.net.fetcher import Response
 from hypersdi.sources.adapters.contract import Batch, Poll
-from hypersdi.sources.adapters.listing.memory import Memory, keys_of, news_among
+from hypersdi.sources.adapters.listing.memory import Memory, keys_of
 from hypersdi.sources.adapters.listing.reader import ListReader, nothing_found
+from hypersdi.sources.adapters.newcomers import Showing, archive_among
+from hypersdi.store.tables.sources import Manner
 from hypersdi.wording import counted
 
 MAX_PAGES = 10
@@ -30,6 +33,7 @@ _BASELINE_PAGES = 2
 class _Waiting:
     entry: Entry
     attempts: int = 0
+    manner: Manner = Manner.USUAL
 
 
 @dataclass(slots=True)
@@ -55,7 +59,7 @@ class Visit:
         self._state = _STATE.validate_python(poll.cursor)
         self._items: list[Item] = []
         self._warnings: list[str] = []
-        self._held_back: list[str] = []
+        self._listed: list[str] = []
 
     async def run(self) -> Batch:
         state = self._state
@@ -74,7 +78,7 @@ class Visit:
             self._items,
             cursor,
             moved_to=response.moved_to,
-            held_back=self._held_back,
+            listed=self._listed,
             warning=warning,
         )
 
@@ -88,25 +92,36 @@ class Visit:
         is_redesigned = bool(state.patterns) and listing.pattern not in state.patterns
         page = await self._pages(listing, response.url, is_redesigned=is_redesigned)
         unknown = state.memory.unknown(page)
-        news: set[str] = set()
-        if state.read_at:
-            now = self._poll.now
-            news = news_among(unknown, page, state.read_at, now, is_redesigned=is_redesigned)
-            if is_redesigned and is_same_selector:
-                self._warnings.append(
-                    f"The page is built differently now. {counted(len(page), 'item')} can be found "
-                    f"on it, starting with {listing.entries[0].title!r}. If these are the wrong "
-                    "ones, give the source a selector."
-                )
-            self._held_back = [entry.title for key, entry in unknown.items() if key not in news]
+        if is_redesigned and is_same_selector:
+            self._warnings.append(
+                f"The page is built differently now. {counted(len(page), 'item')} can be found "
+                f"on it, starting with {listing.entries[0].title!r}. If these are the wrong "
+                "ones, give the source a selector."
+            )
+        self._listed = list(page)
+        archive = self._archive(page, unknown, is_redesigned=is_redesigned)
         for key, entry in reversed(unknown.items()):
-            if key in news:
-                state.waiting[key] = _Waiting(entry)
+            if state.read_at:
+                manner = Manner.BURST if key in archive else Manner.USUAL
+                state.waiting[key] = _Waiting(entry, manner=manner)
             else:
-                self._items.append(Item.of(self._document(key, entry), is_news=False))
+                self._items.append(Item.of(self._document(key, entry), is_news=False, key=key))
         state.memory.remember(page)
         if listing.pattern not in state.patterns:
             state.patterns = [*state.patterns, listing.pattern][-_PATTERNS_KEPT:]
+
+    def _archive(
+        self, page: dict[str, Entry], unknown: dict[str, Entry], *, is_redesigned: bool
+    ) -> set[str]:
+        """Returns the keys of the unknown entries that look like an archive."""
+        if is_redesigned and len(unknown) == len(page):
+            # Nothing shows where the news ends, or even that this is the same list.
+            since = (self._state.read_at or self._poll.now) - NEWS_PERIOD
+            return {key for key, entry in page.items() if not entry.date or entry.date < since}
+        last = Showing.of([self._document(key, page[key]) for key in page.keys() - unknown])
+        dates = [entry.date for entry in page.values()]
+        places = archive_among(dates, [key in unknown for key in page], last, self._poll.now)
+        return {key for place, key in enumerate(page) if place in places}
 
     async def _pages(self, listing: Listing, url: str, *, is_redesigned: bool) -> dict[str, Entry]:
         """Returns the entries by key, with those of the next pages until known ones begin."""
@@ -162,7 +177,8 @@ class Visit:
                 return
         del self._state.waiting[key]
         document = self._document(key, waiting.entry)
-        self._items.append(Item.of(_with_text(document, full) if full else document, is_news=True))
+        document = _with_text(document, full) if full else document
+        self._items.append(Item.of(document, is_news=True, key=key, manner=waiting.manner))
 
     def _document(self, key: str, entry: Entry) -> Document:
         is_past = entry.date and entry.date <= self._poll.now

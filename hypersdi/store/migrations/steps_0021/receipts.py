@@ -5,7 +5,7 @@ from alembic import op
 
 # The first source of a document brought it. What the others carried is no longer known.
 _FROM_SIGHTINGS = """
-INSERT INTO receipt (source_id, document_id, received_at, fate, reason, guid, title, url)
+INSERT INTO receipt (source_id, document_id, received_at, fate, reason, guid, item_key, title, url)
 SELECT source_id, document_id, seen_at,
     CASE
         WHEN EXISTS (
@@ -15,7 +15,7 @@ SELECT source_id, document_id, seen_at,
         WHEN is_news THEN 'new'
         ELSE 'archive'
     END,
-    '', '', document.title, sighting.url
+    '', '', '', document.title, sighting.url
 FROM sighting JOIN document ON document.id = sighting.document_id
 ORDER BY sighting.id
 """
@@ -31,6 +31,7 @@ def upgrade() -> None:
         sa.Column("fate", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("guid", sa.String(), nullable=False),
+        sa.Column("item_key", sa.String(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("url", sa.String()),
         sa.Column("record", sa.LargeBinary()),
