@@ -31,5 +31,5 @@ def surplus_warning(order: StandingOrder, documents: Sequence[Document]) -> str 
 
 
 def _example_key(document: Document) -> str:
-    fingerprint = fingerprints(document, document.source)[-1]
+    *_, fingerprint = fingerprints(document, document.source).values()
     return f"example {fingerprint.hex()}"

@@ -86,7 +86,7 @@ def test_the_text_does_not_repeat_the_byline(description, text):
 def test_an_item_with_only_its_record_shows_no_text_and_is_known_when_retitled():
     paper = item(FEEDS["ScienceDirect"][0], "<guid>1</guid>")
     assert own_text(paper) == ""
-    assert set(fingerprints(paper)) & set(fingerprints(replace(paper, title="WITHDRAWN")))
+    assert fingerprints(paper).items() & fingerprints(replace(paper, title="WITHDRAWN")).items()
 
 
 def test_a_page():
