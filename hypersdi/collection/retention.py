@@ -1,16 +1,24 @@
-"""Drops the documents that nobody wants. Their fingerprints stay, and so do orders' examples."""
+"""Drops the documents that nobody wants. Their fingerprints and receipts stay, as do examples."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, insert, null
-from sqlmodel import Session, and_, col, delete, func, or_, select
+from sqlmodel import Session, and_, col, delete, func, or_, select, update
 
 from hypersdi.collection.documents import is_held_by
 from hypersdi.learning.example import NEUTRAL
 from hypersdi.store import locks
 from hypersdi.store.installation import Installation
-from hypersdi.store.tables.documents import Fingerprint, OwnLink, StoredDocument
+from hypersdi.store.tables.documents import (
+    Alias,
+    Fate,
+    Fingerprint,
+    OwnLink,
+    Receipt,
+    StoredDocument,
+)
+from hypersdi.store.tables.expired import ExpiredName, ExpiredRejection
 from hypersdi.store.tables.orders import InboxRow, PastRejection, StandingOrder, StoredMatch
 from hypersdi.store.tables.people import IS_GROUP, User
 from hypersdi.store.transactions import background_transaction, read_transaction
@@ -87,7 +95,23 @@ def _lock_and_check(
 
 def _drop(session: Session, document_ids: Sequence[int]) -> None:
     _record_rejections(session, document_ids)
+    _keep_traceable(session, document_ids)
     session.exec(delete(StoredDocument).where(col(StoredDocument.id).in_(document_ids)))
+
+
+def _keep_traceable(session: Session, document_ids: Sequence[int]) -> None:
+    """Hands each document's names and rejections to its receipt, which keeps no more text."""
+    is_dropped = col(Receipt.document_id).in_(document_ids)
+    is_first = and_(is_dropped, col(Receipt.fate) != Fate.MERGED)
+    names = select(Alias.digest, Receipt.id).where(
+        is_first, Alias.document_id == Receipt.document_id
+    )
+    session.exec(insert(ExpiredName).from_select(["digest", "receipt_id"], names))
+    rejecters = select(InboxRow.user_id, Receipt.id).where(
+        is_first, InboxRow.document_id == Receipt.document_id, col(InboxRow.rating) < NEUTRAL
+    )
+    session.exec(insert(ExpiredRejection).from_select(["user_id", "receipt_id"], rejecters))
+    session.exec(update(Receipt).where(is_dropped).values(record=None, replaced=None))
 
 
 def _drop_without_trace(session: Session, document_ids: Sequence[int]) -> None:

@@ -24,6 +24,8 @@ from hypersdi.sources.suggestions import open_suggestions
 from hypersdi.store import locks, variables
 from hypersdi.store.bulk_changes import delete_dependants, delete_rows
 from hypersdi.store.installation import Installation
+from hypersdi.store.tables.documents import Receipt
+from hypersdi.store.tables.expired import ExpiredRejection
 from hypersdi.store.tables.mail import OutgoingMail
 from hypersdi.store.tables.orders import StandingOrder
 from hypersdi.store.tables.people import User
@@ -67,10 +69,14 @@ def export_user(installation: Installation, user: User) -> dict[str, Any]:
         links = own_links(session, user.id)
         suggestions = [suggestion for suggestion, _ in open_suggestions(session, user)]
         tokens = api_tokens(session, user)
+        rejected = session.exec(
+            select(Receipt).join(ExpiredRejection).where(ExpiredRejection.user_id == user.id)
+        ).all()
         return {
             "user": describe_user(user) | {"created_at": user.created_at},
             "standing_orders": [_export_order(session, order, tokenizer) for order in own_orders],
             "inbox": [describe_entry(entry) | {"rated_at": entry.row.rated_at} for entry in inbox],
+            "rejected_and_dropped": _columns_of(rejected, "title", "url"),
             "collection": [describe_kept(*kept) for kept in kept_documents(session, user.id)],
             "links": _columns_of(links, "document_id", "target_id", "label"),
             "reading": _rows_of(session, user, ReadPage, "url", "times"),

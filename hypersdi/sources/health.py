@@ -11,6 +11,7 @@ from hypersdi.crawl.crawls import crawl_of
 from hypersdi.errors import MissingKeyError
 from hypersdi.orders.acceptance import RatingCounts, by_source
 from hypersdi.sources.registry import source_by_id
+from hypersdi.sources.tally import Tally, tally_of
 from hypersdi.store.installation import Installation
 from hypersdi.store.keyring import Keyring
 from hypersdi.store.tables.documents import Sighting
@@ -36,6 +37,7 @@ SourceReport: TypeAlias = dict[str, Any]
 class SourceDetails(NamedTuple):
     report: SourceReport
     crawl: Crawl | None
+    tally: Tally
 
 
 def source_reports(installation: Installation, now: datetime) -> list[SourceReport]:
@@ -47,7 +49,7 @@ def source_details(installation: Installation, source_id: int, now: datetime) ->
     with read_transaction(installation) as session:
         source = source_by_id(session, source_id)
         (report,) = _reports(session, installation.keyring, [source], now)
-        return SourceDetails(report, crawl_of(session, source))
+        return SourceDetails(report, crawl_of(session, source), tally_of(session, source_id))
 
 
 def count_failing(session: Session) -> int:

@@ -5,6 +5,7 @@ a day is made to pass for what is due, a week for a mute order, and
 the administrator names a meaning model.
 """
 
+import re
 import smtplib
 from collections import Counter
 from contextlib import ExitStack
@@ -103,6 +104,9 @@ def test_from_every_source_to_a_digest_and_a_rating(home, world, relay, model): 
     def has_all(places):
         return set(home.titles()) >= set(map(title, places))
 
+    def fates(reference):
+        return [row["fate"] for row in home.json("trace", reference, "--user", READER)]
+
     def saved():
         return [row["title"] for row in home.json("collection", "list", ADMIN)]
 
@@ -166,6 +170,17 @@ def test_from_every_source_to_a_digest_and_a_rating(home, world, relay, model): 
             assert reader.post(accept, follow_redirects=True).status_code == 200
         verdicts = Counter(row["verdict"] for row in home.json("inbox", READER))
         assert verdicts["accepted"] == 1
+
+        eventually(lambda: all(fates(title(place)) == ["sent"] for place in places))
+        assert fates("Choir") == ["unmatched"]
+        (unseen,) = home.json("trace", "10.5555/never", "--user", READER)
+        assert (unseen["fate"], "gone" in unseen["reason"]) == ("unseen", True)
+        with Visitor(base_url=server.url, follow_redirects=True, trust_env=False) as reader:
+            (link,) = re.findall(r"http\S+", home.run("user", "link", READER))
+            reader.press(link, "Sign in")
+            reader.press(reader.press("/trace", "Trace it", q="choir"), "Send it now")
+        eventually(lambda: fates("Choir") == ["sent"])
+        assert "Choir" in mails_to(relay, READER)[-1].get_body(("plain",)).get_content()
 
         (offer,) = eventually(lambda: mails_to(relay, QUIET))
         assert offer["Subject"].startswith("Near misses for")

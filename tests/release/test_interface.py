@@ -82,6 +82,7 @@ def test_every_listed_json_key_is_printed(home, site, restore):
     note("document show", ids["Solar roofs"])
     note("document links", ids["Solar roofs"], "--user", READER)
     note("explain", READER, ids["Solar coins"])
+    note("trace", "Solar roofs", "--user", READER)
     for command in ("search", "translate", "preview"):
         note(command, "solar")
     note("subscribe", READER, "lagoon", "--name", "tides")

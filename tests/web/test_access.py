@@ -18,9 +18,9 @@ WHO = {
     r"/confirm/\{token\}": "link holder",
     r"/silence/\{token\}.*": "owner who holds a link",
     r"/metrics": "administrator's program",
-    r"/admin.*|/api/v1/(sources.*|users|users/\{user_id\})|POST /api/v1/documents": "administrator",
+    r"/admin.*|/api/v1/(sources.*|merges.*|users|users/\{user_id\})|POST /api/v1/documents": "administrator",
     r"/|/export|/delivery.*|/documents/\{document_id\}(/rating)?|/orders.*": "owner",
-    r"/settings/tokens/\{token_id\}.*|/api/v1/(users|profiles)/.*": "owner",
+    r"/trace.*|/settings/tokens/\{token_id\}.*|/api/v1/(users|profiles)/.*": "owner",
     r"/settings.*|/sources.*|/discover.*|/reader.*": "member",
     r"/(api/v1/)?(me|documents.*|search|collection.*)": "member",
 }

@@ -3,6 +3,16 @@
 from sqlmodel import SQLModel
 
 # Tables refer to each other by name, so whoever uses one needs all of them registered.
-from . import analytics, documents, installation, mail, orders, people, reading, sources  # noqa: F401
+from . import (  # noqa: F401
+    analytics,
+    documents,
+    expired,
+    installation,
+    mail,
+    orders,
+    people,
+    reading,
+    sources,
+)
 
 METADATA = SQLModel.metadata

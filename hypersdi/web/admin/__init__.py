@@ -1,5 +1,5 @@
 """The pages of administrators."""
 
-from hypersdi.web.admin import crawls, groups, overview, sources, users
+from hypersdi.web.admin import crawls, groups, merges, overview, sources, users
 
-ROUTERS = [area.router for area in (overview, sources, users, groups, crawls)]
+ROUTERS = [area.router for area in (overview, sources, users, groups, crawls, merges)]

@@ -119,7 +119,7 @@ def decline(context: Context, suggestion_id: Id) -> Response:
 
 @router.get("/{source_id}")
 def show_source(context: Context, source_id: Id) -> Response:
-    report, crawl = source_details(context.installation, source_id, context.now)
+    report, crawl, tally = source_details(context.installation, source_id, context.now)
     kind = kind_named(report["kind"])
     return context.page(
         "admin/source.html",
@@ -127,6 +127,7 @@ def show_source(context: Context, source_id: Id) -> Response:
         kind=kind,
         kind_choices=_KIND_CHOICES if kind in WEB_KINDS else [],
         crawl=crawl,
+        tally=tally,
         orders=plan_removal(context.installation, source_id).orders,
     )
 

@@ -1,6 +1,6 @@
 """The JSON API."""
 
-from hypersdi.web.api import collection, documents, inbox, profiles, sources, users
+from hypersdi.web.api import collection, documents, inbox, profiles, sources, trace, users
 
 ROUTERS = [
     sources.admin_router,
@@ -8,6 +8,8 @@ ROUTERS = [
     users.admin_router,
     profiles.router,
     inbox.router,
+    trace.router,
+    trace.admin_router,
     collection.router,
     documents.router,
     documents.admin_router,

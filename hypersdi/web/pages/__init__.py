@@ -16,9 +16,21 @@ from hypersdi.web.pages import (
     silence,
     sources,
     static,
+    trace,
     unsubscribe,
 )
 
 _OPEN = (static, sign_in, digests, narrowing, silence, unsubscribe, by_secret)
-_FOR_MEMBERS = (inbox, documents, collection, discover, reader, orders, delivery, sources, account)
+_FOR_MEMBERS = (
+    inbox,
+    trace,
+    documents,
+    collection,
+    discover,
+    reader,
+    orders,
+    delivery,
+    sources,
+    account,
+)
 ROUTERS = [area.router for area in (*_OPEN, *_FOR_MEMBERS)]

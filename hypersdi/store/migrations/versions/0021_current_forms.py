@@ -6,6 +6,7 @@ from hypersdi.store.migrations.steps_0021 import (
     chances,
     databases,
     digest_mails,
+    expired,
     folds,
     language,
     near_misses,
@@ -33,6 +34,7 @@ _STEPS = (
     outages,
     receipts,
     folds,
+    expired,
 )
 
 

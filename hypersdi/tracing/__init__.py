@@ -1,0 +1,1 @@
+"""Answers "why did I not get this?"."""

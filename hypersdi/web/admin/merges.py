@@ -1,0 +1,17 @@
+"""Undoing a merge. It changes what everybody sees, so it is for administrators."""
+
+from fastapi import APIRouter, Response
+
+from hypersdi.ingest.unmerge import unmerge
+from hypersdi.web.access import AdminRoute
+from hypersdi.web.context import Context, Id, OptionalId
+from hypersdi.web.pages.trace import back_to_trace, show_trace
+
+router = APIRouter(prefix="/admin/merges", route_class=AdminRoute)
+
+
+@router.post("/{merge_id}/undo")
+def undo(context: Context, merge_id: Id, user: OptionalId = None, q: str = "") -> Response:
+    context.again = lambda: show_trace(context, user, q)
+    unmerge(context.installation, merge_id, context.now)
+    return back_to_trace(context, user, q, "It is a document of its own, and has been matched.")
