@@ -27,6 +27,7 @@ _OWN_TEXT = 10
 _STORY = 20
 _ARTICLE = 60
 _ALIKE = 0.75
+_NEARLY_THE_SAME = 0.85
 _APT = 0.5
 _STOP_WORDS = frozenset(ENGLISH.split())
 _LITTLE_WORDS = frozenset(words_in("a an the of to in on at for by with and as is are be will s"))
@@ -118,7 +119,9 @@ class Pair:
         is_headline_alike = 2 * shared >= min(map(len, topics))
         if not (is_headline_alike or (len(new.text) >= _STORY and self._is_text_apt())):
             return False
-        return self._overlap() >= _ALIKE
+        # Two firms' bond issues have a form in common, and are no more one than that.
+        is_about_another = _has_own_topic(new, old) and _has_own_topic(old, new)
+        return self._overlap() >= (_NEARLY_THE_SAME if is_about_another else _ALIKE)
 
     def _overlap(self) -> float:
         return overlap(*(each.title.words + each.text.words for each in (self.new, self.old)))
@@ -251,6 +254,11 @@ def _twist(one: Wording, other: Wording) -> set[str] | None:
         return None
     typos = {word for pair in product(gained, lost) if is_typo(*pair) for word in pair}
     return (gained | lost) - typos - _LITTLE_WORDS
+
+
+def _has_own_topic(one: Telling, other: Telling) -> bool:
+    """Tells whether a headline has a word that is nowhere in another document."""
+    return bool(_topic(one.title.words) - _topic(other.title.words + other.text.words))
 
 
 def _topic(words: list[str]) -> set[str]:

@@ -31,10 +31,10 @@ PLATFORM = [
 RESULTS = [
     (
         f"{name} profit rises in third quarter",
-        f"{name} said that its profit rose in the third quarter on higher oil sales, and that its"
-        " board will raise the dividend next year.",
+        f"{name} said that its profit rose in the third quarter on higher oil sales {where}, and"
+        " that its board will raise the dividend next year.",
     )
-    for name in ("Altmoor", "Brenwick")
+    for name, where in [("Altmoor", "to northern refiners"), ("Brenwick", "at home, mostly diesel")]
 ]
 
 
