@@ -65,7 +65,7 @@ def _lines(story: Story, reader: User | None) -> Iterator[str]:
         words = reader.name, story.document, "--order", story.orders_to_teach[0]
         yield f"To teach an order that it was wanted: {_command('accept', *words)}"
     for merge in story.merges:
-        yield f"To part the copy from {merge.source} from it: {_command('unmerge', merge.id)}"
+        yield f"To undo the merge of the item from {merge.source}: {_command('unmerge', merge.id)}"
 
 
 def _command(*words: object) -> str:

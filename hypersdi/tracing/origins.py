@@ -6,9 +6,11 @@ from sqlmodel import Session, col, select
 
 from hypersdi.collection.documents import documents_by_id, shown_title, sightings_of
 from hypersdi.collection.source_names import source_names
+from hypersdi.formats.text import heading
 from hypersdi.ingest.unmerge import can_be_undone
 from hypersdi.store.tables import documents as tables
 from hypersdi.store.tables.documents import Likeness, Reason, Receipt, StoredDocument
+from hypersdi.tracing.finding import item_of
 from hypersdi.tracing.story import Inquiry, Merge
 from hypersdi.wording import counted
 
@@ -59,7 +61,8 @@ class Origins:
         if any(seen.is_burst for seen in sightings_of(self._session, stored.id)):
             steps.append("It came among many that look like an archive, which a digest folds.")
         for receipt in self.merged[-_MOST_MERGES:]:
-            carried = self.carried(receipt, f"“{receipt.title}”")
+            is_namesake = receipt.title == stored.title
+            carried = self.carried(receipt, "a copy" if is_namesake else f"“{title_of(receipt)}”")
             steps.append(f"{carried} That was merged into it, since {proof_of(receipt)}.")
         if more := len(self.merged[:-_MOST_MERGES]):
             steps.append(f"{counted(more, 'earlier copy', 'earlier copies')} had been merged too.")
@@ -68,7 +71,7 @@ class Origins:
     def merges(self, receipts: Sequence[Receipt]) -> list[Merge]:
         """Lists those of the merges that can be undone."""
         kept = [receipt for receipt in receipts[-_MOST_MERGES:] if can_be_undone(receipt)]
-        return [Merge(receipt.id, receipt.title, self.source(receipt)) for receipt in kept]
+        return [Merge(receipt.id, title_of(receipt), self.source(receipt)) for receipt in kept]
 
     def _likeness(self, stored: StoredDocument) -> list[str]:
         likeness = self._session.get(Likeness, stored.id)
@@ -88,6 +91,10 @@ def receipts_of(session: Session, document_id: int) -> list[Receipt]:
     return list(
         session.exec(own.order_by(col(Receipt.fate) == tables.Fate.MERGED, col(Receipt.id)))
     )
+
+
+def title_of(receipt: Receipt) -> str:
+    return heading(receipt.title, "" if receipt.title else item_of(receipt).text)
 
 
 def proof_of(receipt: Receipt) -> str:

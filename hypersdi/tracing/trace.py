@@ -15,7 +15,7 @@ from hypersdi.store.tables.documents import Receipt, StoredDocument
 from hypersdi.store.tables.expired import ExpiredRejection
 from hypersdi.store.transactions import read_transaction
 from hypersdi.tracing.finding import Found, find_items, item_of
-from hypersdi.tracing.origins import Origins, proof_of, receipts_of
+from hypersdi.tracing.origins import Origins, proof_of, receipts_of, title_of
 from hypersdi.tracing.queued import queued_stories
 from hypersdi.tracing.readers import reception_by, reception_by_all
 from hypersdi.tracing.story import Fate, Inquiry, Story
@@ -101,17 +101,17 @@ def _merged(origins: Origins, receipt: Receipt, whole: Story, *, is_alone: bool)
         fate=Fate.MERGED,
         reason=merged,
         steps=[origins.carried(receipt)],
-        title=receipt.title,
+        title=title_of(receipt),
         url=receipt.url,
         source=origins.source(receipt),
         document=whole.document,
     )
     if not is_alone:
         return story
-    onward = [f"This became of “{whole.title}”:", *whole.steps, whole.reason]
     return replace(
         story,
-        steps=[*story.steps, *onward],
+        reason=f"{merged} {whole.reason}",
+        steps=["What follows is the story of the document that it became part of.", *whole.steps],
         can_send=whole.can_send,
         orders_to_teach=whole.orders_to_teach,
         merges=origins.merges([receipt]),
@@ -150,7 +150,7 @@ def _expired(session: Session, inquiry: Inquiry, receipt: Receipt) -> Story:
         fate=Fate.EXPIRED,
         reason=f"{past} Nobody kept it, so it has since been dropped.",
         steps=steps,
-        title=receipt.title,
+        title=title_of(receipt),
         url=receipt.url,
         source=origins.source(receipt),
     )
