@@ -45,8 +45,12 @@ def _words(document: Document, tokenizer: Tokenizer) -> Words:
     return Words(document, tokenizer)
 
 
-def _remembered_words(document: Document, tokenizer: Tokenizer, _: Meaning | None = None) -> Words:
-    return _words(document, tokenizer)
+def _remembered_words(
+    document: Document, tokenizer: Tokenizer, meaning: Meaning | None = None
+) -> Words:
+    words = _words(document, tokenizer)
+    words.meaning = meaning or words.meaning
+    return words
 
 
 # Most of a replay's time would otherwise go into reading the same texts again.

@@ -106,7 +106,7 @@ CONSTANTS = Constants(
     sample_share=0.15,
     best_share=0.00231,
     samples_to_halfway=2.0,
-    expansion_meaning=0.5,
+    expansion_meaning=0.25,
     lone_word=0.9,
     ranking=Variances(bias=2.0, prior_weight=1.0, word=5.0, meaning=2.0),
     half_life=200.0,
