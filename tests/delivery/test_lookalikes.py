@@ -131,8 +131,8 @@ def test_an_archive_takes_one_place_that_can_be_opened(home, web, relay, carry):
     carry(*old)
     carry(SAFE)
     bodies, mail = mailed(home, relay)
-    assert len(headings(mail)) == 2
-    assert all("59 more items that came with it" in body for body in bodies)
+    assert [title.split()[0] for title in headings(mail)] == ["Water", "Minutes"]
+    assert all("59 more items from what looks like an archive" in body for body in bodies)
     assert "See " not in bodies[1]
     holder, reader = web.visitor(), web.visitor(READER)
     for visitor, start in (holder, mail), (reader, reader.page("/")):

@@ -14,6 +14,7 @@ def starred(pieces):
     [
         ("It is\nsafe.", "It is safe.", "", ""),
         ("It is not safe.", "It is safe.", "It is *not* safe.", "It is safe."),
+        ("Flood warning", "Severe flood warning", "Flood warning", "*Severe* flood warning"),
         ("", "Closed", "", "*Closed*"),
         (
             "水道水は飲めます。",
@@ -28,7 +29,7 @@ def starred(pieces):
             "… w2995 w2996 w2997 w2998 w2999 *Shut*",
         ),
     ],
-    ids=["the same", "a word less", "empty", "no spaces", "far down"],
+    ids=["the same", "a word less", "a capital", "empty", "no spaces", "far down"],
 )
 def test_each_side_has_its_own_words_marked(old, new, was, now):
     assert list(map(starred, wordings(old, new))) == [was, now]

@@ -227,7 +227,7 @@ def _sections(
     chosen: list[Candidate], items: dict[int, DigestItem], listed: int
 ) -> dict[str, list[DigestItem]]:
     sections: dict[str, list[DigestItem]] = {}
-    for candidate in best_first(chosen):
+    for candidate in sorted(best_first(chosen), key=lambda candidate: candidate.is_archive):
         sections.setdefault(candidate.order, []).append(
             items[candidate.document_id].listing(listed)
         )

@@ -63,7 +63,7 @@ class DigestItem:
     @property
     def fold_heading(self) -> str:
         if self.is_archive:
-            return f"{counted(self.folded, 'more item')} that came with it, like an archive"
+            return f"{counted(self.folded, 'more item')} from what looks like an archive"
         if self.difference or any(other.difference for other in self.other_reports):
             return counted(self.folded, "similar item")
         return f"{counted(self.folded, 'more report')} of this event"

@@ -113,7 +113,8 @@ def _folds(session: Session, digest: Digest) -> tuple[Folds, Folds]:
     rows = session.exec(query).all()
     kept = {key for key, _, _ in rows}
     folds: Folds = {key: [] for key, first, _ in rows if first not in kept}
-    for key, first, _ in rows:
+    # The latest comes first, as in a series of notices.
+    for key, first, _ in sorted(rows, reverse=True):
         if first and first in kept:
             folds[first].append(key)
     mailed = {key: folds.pop(key) for key, _, number in rows if number and key in folds}

@@ -23,25 +23,42 @@ class Wordings(NamedTuple):
     now: list[Piece]
 
 
+class _Word(str):
+    """A word is the same with a capital, which it gains when the one before it goes."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return self.casefold() == str(other).casefold()
+
+    def __hash__(self) -> int:
+        return hash(self.casefold())
+
+
 def wordings(old: str, new: str) -> Wordings:
     """Both are empty if the words are the same."""
-    old_words, new_words = _WORD.findall(old), _WORD.findall(new)
-    both = Wordings([], [])
+    old_words, new_words = _words(old), _words(new)
     if old_words == new_words:
-        return both
-    passage = marked_words(old_words, new_words)
+        return Wordings([], [])
+    return Wordings(_own_side(old_words, new_words), _own_side(new_words, old_words))
+
+
+def _words(text: str) -> list[str]:
+    return list(map(_Word, _WORD.findall(text)))
+
+
+def _own_side(own: list[str], other: list[str]) -> list[Piece]:
+    passage = marked_words(own, other)
+    pieces: list[Piece] = []
     for index, (kind, text) in enumerate(passage):
         words = text.split()
         if kind == "same":
-            piece = Piece(_joined(_context(words, index > 0, index < len(passage) - 1)), False)
-        else:
+            context = _context(words, index > 0, index < len(passage) - 1)
+            _append(pieces, Piece(_joined(context), False))
+        elif kind == "removed":
             more = ["…"] * (len(words) > _MOST_CHANGED_WORDS)
-            piece = Piece(_joined(words[:_MOST_CHANGED_WORDS] + more), True)
-        if kind != "added":
-            _append(both.was, piece)
-        if kind != "removed":
-            _append(both.now, piece)
-    return Wordings(_cut(both.was), _cut(both.now))
+            _append(pieces, Piece(_joined(words[:_MOST_CHANGED_WORDS] + more), True))
+    return _cut(pieces)
 
 
 def _context(words: list[str], follows_change: bool, precedes_change: bool) -> list[str]:
