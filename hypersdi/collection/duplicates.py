@@ -212,10 +212,7 @@ class DuplicateFinder:
         is_original = old is story.document
         if not new.is_other_work_than(pair.old):
             if is_identical or "key" in kinds:
-                is_as_stored = is_original and (new.document.title, new.document.text) == (
-                    story.document.title,
-                    story.document.text,
-                )
+                is_as_stored = is_original and prepared.has_words_of(story.document)
                 return Finding(story.id, pair.tie or Reason.WORDS, pair.is_own, is_as_stored)
             if not self._is_beside(prepared, story.id):
                 is_unchanged = kinds >= {"guid title", "guid text"} or (is_again and not old)
@@ -292,9 +289,8 @@ class DuplicateFinder:
         if not is_first:
             return None
         originals = (read_record(merge.replaced) for merge in merges if merge.replaced)
-        return next(
-            (each for each in originals if each.text != story.document.text), story.document
-        )
+        displaced = (each for each in originals if each.text != story.document.text)
+        return next(displaced, story.document)
 
     def _is_beside(self, prepared: PreparedDocument, story_id: int) -> bool:
         """Tells whether the item's source lists a story as another item."""
@@ -303,14 +299,13 @@ class DuplicateFinder:
         source_id = prepared.source_id
         if source_id not in self._listed:
             listed = self._session.get(Listed, source_id)
-            names = (
-                [key_name(key, prepared.guid_scope) for key in listed.item_keys] if listed else []
-            )
+            keys = listed.item_keys if listed else []
+            names = [key_name(key, prepared.guid_scope) for key in keys]
             self._listed[source_id] = set(names)
             for name, document_id in _look_up(self._session, Fingerprint, names):
                 self._keys[document_id].add(name)
-        keys = self._keys[story_id]
-        return prepared.names["key"] not in keys and not keys.isdisjoint(self._listed[source_id])
+        own = self._keys[story_id]
+        return prepared.names["key"] not in own and not own.isdisjoint(self._listed[source_id])
 
     def _fetch(self, document_ids: list[int], *conditions: ColumnElement[bool]) -> None:
         for chunk in chunks(document_ids):
@@ -344,9 +339,8 @@ def _was_dropped(prepared: PreparedDocument, leads: dict[str, int]) -> bool:
     """Tells whether it was a document once. With no text to compare, two digests must agree."""
     gone = {kind for kind, story_id in leads.items() if story_id == DROPPED} - {"guid"}
     is_one_enough = prepared.manner == Manner.RENAMED or not prepared.document.id
-    return "key" in gone or len(gone) >= (
-        1 if is_one_enough else min(2, len(prepared.fingerprints))
-    )
+    needed = 1 if is_one_enough else min(2, len(prepared.fingerprints))
+    return "key" in gone or len(gone) >= needed
 
 
 def _leads(session: Session, batch: Sequence[PreparedDocument]) -> _Leads:

@@ -68,6 +68,9 @@ class PreparedDocument:
         """On its way to the filter, a document names its source by id."""
         return int(self.document.source)
 
+    def has_words_of(self, other: Document) -> bool:
+        return (self.document.title, self.document.text) == (other.title, other.text)
+
     def link_rows(self, document_id: int) -> dict[type, list[dict[str, Any]]]:
         """Returns the rows by which it and other documents find each other, by table."""
         alias_rows = [{"document_id": document_id, "digest": name} for name in self.aliases]

@@ -31,6 +31,10 @@ _NEARLY_THE_SAME = 0.85
 _APT = 0.5
 _STOP_WORDS = frozenset(ENGLISH.split())
 _LITTLE_WORDS = frozenset(words_in("a an the of to in on at for by with and as is are be will s"))
+_STATE = re.compile(
+    r"no|not|never|off|over|up|down|shut|severe|(?:un)?safe|(?:re)?open(?:s|ed)?|close[sd]"
+    r"|(?:lift|end|cancell?|postpon|delay|suspend|resum|resolv|restor|extend|(?:up|down)grad)ed"
+)
 _NAME_OF_SITE = re.compile(r"^\[[\w.-]+\] | [-–—|] (?:[A-Z]\S* ?){1,4}$")
 
 
@@ -127,7 +131,7 @@ class Pair:
         return overlap(*(each.title.words + each.text.words for each in (self.new, self.old)))
 
     @property
-    def is_of_one_date(self) -> bool:
+    def _is_of_one_date(self) -> bool:
         date = self.new.document.published
         return date is not None and date == self.old.document.published
 
@@ -143,11 +147,8 @@ class Pair:
             return self.new.title, self.old.title
         new, old = (_NAME_OF_SITE.sub("", each.title.text) for each in (self.new, self.old))
         # If only their ends differ, those are no names: "Elm Ford - Open", "Elm Ford - Shut".
-        if (
-            new != self.new.title.text
-            and old != self.old.title.text
-            and len(self.new.text) < _ARTICLE
-        ):
+        are_both_cut = new != self.new.title.text and old != self.old.title.text
+        if are_both_cut and len(self.new.text) < _ARTICLE:
             return self.new.title, self.old.title
         return Wording(new), Wording(old)
 
@@ -180,16 +181,18 @@ class Pair:
         # Only a Message-ID is known to two sources, and no two mails share one.
         if twist == set() or (is_one_id and not self.is_own):
             return True
-        is_apt = bool(new.aptness and old.aptness)
-        is_own_text = len(new.text) >= _OWN_TEXT
-        if self.is_of_one_date and (is_one_id or is_own_text):
-            return is_apt or new.document.url == old.document.url
-        # "Flood warning lifted" is not "Flood warning", though a headline may be written anew.
-        return twist is None and is_apt and (is_one_id or is_own_text)
+        has_new_id = self.tie == Reason.LINK and bool(new.document.id)
+        if twist and (_turns(twist) or (has_new_id and not self._is_of_one_date)):
+            return False
+        is_in_place = self._is_of_one_date and new.document.url == old.document.url
+        shorter, longer = sorted((set(new.title.words), set(old.title.words)), key=len)
+        is_borne_out = is_in_place or shorter <= longer or bool(new.aptness and old.aptness)
+        return is_borne_out and (is_one_id or len(new.text) >= _OWN_TEXT)
 
     def _is_reread(self) -> bool:
         """Tells whether an upgrade may be all that makes an unchanged item read differently."""
-        is_unmoved = self.new.document.published == self.old.document.published
+        dates = self.new.document.published, self.old.document.published
+        is_unmoved = self._is_of_one_date or (self.tie == Reason.ID and not any(dates))
         is_reread = self.manner == Manner.REREAD and self.is_own
         return is_reread and is_unmoved and self._overlap() >= 0.5
 
@@ -222,12 +225,11 @@ class Pair:
             return False
         titles = self._titles
         if titles[0].equals(titles[1]):
-            is_relisted = self.manner == Manner.RENAMED or (self.is_own and self.is_of_one_date)
+            is_relisted = self.manner == Manner.RENAMED or (self.is_own and self._is_of_one_date)
             return len(new.title) + len(new.text) >= _OWN_TEXT or (self.is_listed and is_relisted)
         # A syndicator writes its own headline.
-        if len(new.text) < _STORY or (
-            self._is_one_voice and (new.host or len(new.text) < _ARTICLE)
-        ):
+        may_be_template = self._is_one_voice and (new.host or len(new.text) < _ARTICLE)
+        if may_be_template or len(new.text) < _STORY:
             return False
         twist = _twist(*titles)
         if twist is not None:
@@ -259,6 +261,11 @@ def _twist(one: Wording, other: Wording) -> set[str] | None:
 def _has_own_topic(one: Telling, other: Telling) -> bool:
     """Tells whether a headline has a word that is nowhere in another document."""
     return bool(_topic(one.title.words) - _topic(other.title.words + other.text.words))
+
+
+def _turns(twist: set[str]) -> bool:
+    """Tells whether a headline's change may be the news, as in "Flood warning lifted"."""
+    return sum(word[-1].isdigit() for word in twist) > 1 or any(map(_STATE.fullmatch, twist))
 
 
 def _topic(words: list[str]) -> set[str]:

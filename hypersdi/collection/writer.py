@@ -168,6 +168,7 @@ class DocumentWriter:
             self._meanings[story.id] = prepared.words.meaning
         self._remember(prepared, story)
         if not story.source_ids:
+            # It had been somebody's private copy.
             self._add_receipt(prepared, story.id, _fate_if_first(prepared), Reason.NONE)
         elif not found.is_again:
             self._note_merge(prepared, story, before, found.proof)
@@ -183,7 +184,7 @@ class DocumentWriter:
         is_completed = after.paper and (has_changed or knows_more)
         is_reworded = found.is_correction and not all(
             old == new or Wording(old).equals(Wording(new))
-            for old, new in zip(_words(before), _words(after), strict=True)
+            for old, new in ((before.title, after.title), (before.text, after.text))
         )
         return WriteResult(
             story.id,
@@ -278,7 +279,7 @@ class DocumentWriter:
         """Keeps what it takes to undo a merge. A feed that only changes its ids adds no text."""
         receipt = self._add_receipt(prepared, story.id, Fate.MERGED, proof)
         item = prepared.document
-        is_same = _words(item) == _words(before) and _record(item) == _record(before)
+        is_same = prepared.has_words_of(before) and _record(item) == _record(before)
         if not is_same or story.source_ids[:1] != [prepared.source_id]:
             receipt["record"] = write_record(item)
             receipt["replaced"] = write_record(before) if story.document != before else None
@@ -294,10 +295,6 @@ def _taken_up(known: Document, document: Document, fields: Sequence[str]) -> Doc
     # Old markup must go even where there is no new, or it would hide the new text.
     taken = {name: value for name, value in offered.items() if value or name == "html"}
     return replace(known, **taken)
-
-
-def _words(document: Document) -> tuple[str, str]:
-    return document.title, document.text
 
 
 def _record(document: Document) -> tuple[object, ...]:

@@ -68,6 +68,8 @@ NEWS = {
         [Entry("Flood warning for Elm Ford")],
         [Entry("Flood warning for Elm Ford lifted", day=1)],
     ),
+    "a denial in the headline": ([Entry("Elm Ford is safe")], [Entry("Elm Ford is not safe")]),
+    "a figure in the headline": ([Entry("Elm at 2 m")], [Entry("Elm at 3 m", day=1)]),
     "back to the first text": (*edit("Shut.", "Open.", day=None), [Entry(text="Shut.", day=None)]),
     "back to the first notice": tuple(
         [Entry(f"Elm Ford is {state}", AREA, str(n), str(n), n)]
@@ -104,6 +106,7 @@ REPEATS = {
     "a footer": edit(AREA, f"{AREA} The post Elm Ford appeared first on Valley News."),
     "a teaser's whole text": edit(f"{STORY[:90]} […]", STORY),
     "a new headline": ([Entry("River Elm tops its banks")], [Entry("Mill fields flooded", day=1)]),
+    "a longer headline": ([Entry("Weir mended")], [Entry("Weir mended at last", link="b", day=1)]),
     "new dates": (advisories("a", -1), advisories("a", 20)),
     "new dates without ids": ([Entry(guid="")], [Entry(guid="", day=20)]),
     "new ids and links": (advisories("a", 0), advisories("b", 0)),
