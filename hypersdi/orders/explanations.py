@@ -27,7 +27,7 @@ from hypersdi.orders.draft import Draft, OrderDraft
 from hypersdi.orders.examples import Examples
 from hypersdi.orders.library import already_owned
 from hypersdi.orders.lookup import find_read_order, orders_read_by
-from hypersdi.orders.profiles import numbered_profile, problem_of, profile_of
+from hypersdi.orders.profiles import numbered_profile, problem_of, profiles_of
 from hypersdi.orders.resemblance import resembled
 from hypersdi.orders.samples import collection_phrases, searched_samples
 from hypersdi.store.installation import Installation
@@ -107,7 +107,8 @@ def explain_orders(
     stored = find_document(session, document_id)
     sightings = sightings_of(session, document_id)
     # A person's order and their group's may have the same name.
-    profiles = [replace(profile_of(session, each), name=str(each.id)) for each in orders.values()]
+    in_force = zip(orders.values(), profiles_of(session, orders.values()), strict=True)
+    profiles = [replace(profile, name=str(order.id)) for order, profile in in_force]
     engine = collection_filter(session, profiles, tokenizer)
     owned = already_owned(session, {document_id})
     names = source_names(session, (seen.source_id for seen in sightings))
