@@ -28,6 +28,7 @@ from hypersdi.text.meaning import Meaning
 from hypersdi.text.tokenizer import Tokenizer
 
 MAX_TERMS = 300
+"""Or one for each example, if there are more."""
 
 _NEUTRAL_IMPORTANCE = 0.3
 _LEAST_WEIGHT = 0.005
@@ -146,7 +147,7 @@ class _Ratings:
         candidates = np.flatnonzero(sizes >= _LEAST_WEIGHT)
         ranking = np.argsort(-sizes[candidates], kind="stable")
         held = len(self._profile.terms)
-        room = max(MAX_TERMS - held, MAX_TERMS // 4)
+        room = max(max(MAX_TERMS, len(self._examples)) - held, MAX_TERMS // 4)
         return candidates[ranking[: min(room, MOST_TERMS_ALLOWED - held)]]
 
 

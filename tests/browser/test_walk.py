@@ -21,6 +21,7 @@ from hypersdi.web.context import SESSION_COOKIE
 from tests.browser.walker import Walker
 from tests.discovery.test_reading import history, prose
 from tests.sources.test_following import accept_paper, add_index
+from tests.support import stories
 from tests.support.documents import mail
 from tests.support.home import READER
 from tests.support.populate import populate
@@ -176,6 +177,13 @@ def add_troubles(home, web, relay):
     home.run("digest", "--now")
 
 
+def flood(home, web):
+    """Returns the page that narrows an order which brings too much."""
+    order = home.json("subscribe", READER, "heat pump compressor")
+    home.ingest(*stories.mixed(12))
+    return f"{web.url}/orders/{order['id']}/narrow"
+
+
 def mailed_links(home, relay):
     """One link of each kind that the reader has been sent."""
     home.receive([COMMAND_ADDRESS], mail("Hello", "subscribe tides", From=READER), READER)
@@ -234,6 +242,8 @@ def test_every_page_opens_and_every_button_works(home, site, relay, web, page):
     # The walk has opened one page of each kind, and these two offer more than those did.
     others = (f"{web.url}/admin/analytics/shop", f"{web.url}/admin/users/1")
     walker.explore("administrator again", *others, scope="/admin/(analytics|users)/.+")
+
+    walker.explore("member", off_the_loop(flood, home, web), scope=r"/orders/.*/narrow.*")
 
     unreached = {route for route in walker.unreached() if not re.fullmatch(FOR_PROGRAMS, route)}
     untried = OPPOSITES.keys() - {(button.action, button.label) for button in walker.pressed}
