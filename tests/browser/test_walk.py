@@ -25,13 +25,14 @@ from tests.support import stories
 from tests.support.documents import mail
 from tests.support.home import READER
 from tests.support.populate import populate
-from tests.support.site import feed
+from tests.support.site import FILLER, feed
 from tests.support.site import page as web_page
 from tests.support.web import ADMIN, serving_pages
 
 PASSWORD = "correct horse battery"
 COMMAND_ADDRESS = "alerts@example.org"
 DAY = 86_400
+COPIED = ("Harbour dues", FILLER)
 WITHOUT_SIGNING_IN = "/(sign-in|setup|digest|silence|unsubscribe|confirm).*"
 FOR_PROGRAMS = r"\w+ /(api/.*|healthz|readyz|metrics|analytics/\{site\}/next)"
 # A toggle has worked if the next page, which is read from the database, offers to undo it.
@@ -76,6 +77,7 @@ class Typist:
         self._by_action = {
             "/sign-in": {"email": READER, "password": PASSWORD},
             "/search": {"q": "solar"},
+            "/trace": {"q": COPIED[0]},
             "/documents/{document_id}": {"find": "solar"},
             "/orders/new": {"query": "turbines"},
             "/orders/import": {"file": home.write("order.toml", order)},
@@ -128,7 +130,9 @@ def web(home, site, relay):
             ("Grid fees", "They rise"),
             ("Honey", prose("bees", 10)),
             ("Swarms", prose("bees", 11)),
+            COPIED,
         )
+        site.pages["/feed.xml"] = feed(COPIED)
         site.pages["/a"] = web_page("Saved", "The fee has risen.")
         home.run("run", "--all")
         home.run("digest", "--now")
