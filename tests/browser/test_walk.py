@@ -19,9 +19,9 @@ from hypersdi.store.tables.sources import SourceStatus
 from hypersdi.store.transactions import write_transaction
 from hypersdi.web.context import SESSION_COOKIE
 from tests.browser.walker import Walker
+from tests.delivery.test_floods import hundred
 from tests.discovery.test_reading import history, prose
 from tests.sources.test_following import accept_paper, add_index
-from tests.support import stories
 from tests.support.documents import mail
 from tests.support.home import READER
 from tests.support.populate import populate
@@ -183,8 +183,8 @@ def add_troubles(home, web, relay):
 
 def flood(home, web):
     """Returns the page that narrows an order which brings too much."""
-    order = home.json("subscribe", READER, "heat pump compressor")
-    home.ingest(*stories.mixed(12))
+    order = home.json("subscribe", READER, "solar", "--name", "flood")
+    hundred(home, solar=60)
     return f"{web.url}/orders/{order['id']}/narrow"
 
 
