@@ -25,7 +25,7 @@ def test_only_registered_recipients_are_accepted(home):
 def test_a_mail_that_cannot_be_stored_is_deferred(home):
     home.run("source", "add", LETTERS)
     with home.open() as installation, installation.engine.begin() as connection:
-        connection.execute(text("DROP TABLE arrival"))
+        connection.execute(text("ALTER TABLE arrival RENAME TO gone"))
     with pytest.raises(smtplib.SMTPDataError) as raised:
         home.receive([LETTERS], "Subject: Solar\r\n\r\nRoofs")
     assert raised.value.args == (451, b"4.3.0 Cannot store mail just now; try again later")

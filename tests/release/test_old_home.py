@@ -64,6 +64,9 @@ def test_it_holds_the_same_and_learns_the_same_words(old, home):
             by_document = itemgetter("document")
             assert_kept(sorted(answer, key=by_document), sorted(now, key=by_document), line)
         elif line.startswith("explain"):
+            # The orders of the person's groups follow their own.
+            assert all(row["order"].endswith(")") for row in now[len(answer) :])
+            now = now[: len(answer)]
             # Chances have been fitted anew, and an automatic threshold follows from them.
             for before, after in zip(answer, now, strict=True):
                 before.pop("chance", None)

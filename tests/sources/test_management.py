@@ -41,7 +41,7 @@ def test_a_rename_keeps_source_lists_and_learned_trust(home, site, valley):
 
 def test_no_item_comes_again_after_a_rename(home, site, valley):
     home.run("source", "edit", "Valley", "--rename", "Courier")
-    site.pages["/feed.xml"] = item(1, "Corrected: solar panels on every house")
+    site.pages["/feed.xml"] = item(1, "Solar roofs spreads")
     assert home.read_all() == []
     assert len(home.titles()) == 1
 
