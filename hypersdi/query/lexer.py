@@ -15,7 +15,7 @@ MAX_GAP = 255
 MAX_STARS = 3
 MAX_WILDCARDS = 12
 
-_QUOTES = '"“”„«»＂'
+QUOTES = '"“”„«»＂'
 _OPERATORS = ("AND", "OR", "NOT")
 _LEXEME = re.compile(
     rf"""
@@ -25,10 +25,10 @@ _LEXEME = re.compile(
     | \^ (?P<weight> [^\s(),;]* (?: ,\d+ )? )
     | (?P<any> \* ) (?= \s* (?: $ | [-+–—−]\S | (?:AND|NOT)\b ) )
     | (?<= (?i:cites): )
-      (?P<doi> (?: (?i:doi):[ ]? )? (?: [^\s,()^{_QUOTES}] | (?<!:) \( [^\s()]* \) )+ )
+      (?P<doi> (?: (?i:doi):[ ]? )? (?: [^\s,()^{QUOTES}] | (?<!:) \( [^\s()]* \) )+ )
     | (?P<field> [A-Za-z]+ ) : (?!//)
-    | [{_QUOTES}] (?P<phrase> [^{_QUOTES}]* ) (?P<closed> [{_QUOTES}] )? (?P<star> \* )?
-    | (?P<word> (?: [^\s,;，、；()^{_QUOTES}] | (?<=\d),(?=\d) )+ )
+    | [{QUOTES}] (?P<phrase> [^{QUOTES}]* ) (?P<closed> [{QUOTES}] )? (?P<star> \* )?
+    | (?P<word> (?: [^\s,;，、；()^{QUOTES}] | (?<=\d),(?=\d) )+ )
     """,
     re.VERBOSE,
 )

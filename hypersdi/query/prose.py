@@ -2,6 +2,7 @@
 
 import re
 
+from hypersdi.query.lexer import QUOTES
 from hypersdi.text.proximity import OPERATOR
 from hypersdi.text.stopwords import ENGLISH
 
@@ -18,13 +19,12 @@ _SMALL_WORDS = frozenset(
 _CAPITAL_SMALL_WORDS = re.compile(r"\b(?:OF|THE|FOR|WITH|IN|ON|TO|BY)\b")
 _WORD = re.compile(r"\w+")
 _BOOLEAN = re.compile(r"\b(?:AND|OR)\b")
-_QUOTE = '"“”„«»＂'
-_PHRASE = rf"[{_QUOTE}][^{_QUOTE}]*[{_QUOTE}]\*?"
+_PHRASE = rf"[{QUOTES}][^{QUOTES}]*[{QUOTES}]\*?"
 _TERM = rf"(?:{_PHRASE}|\([^()]*\)|[^\s,;()]+)"
 _PART = re.compile(
     rf"""
       (?P<qualified>
-          (?<![^\s(]) (?: [-+–−] (?=[^\W\d]|[({_QUOTE}]) | NOT[ ] | [A-Za-z]+: (?=[\w({_QUOTE}]) )
+          (?<![^\s(]) (?: [-+–−] (?=[^\W\d]|[({QUOTES}]) | NOT[ ] | [A-Za-z]+: (?=[\w({QUOTES}]) )
           (?: [A-Za-z]+: )? {_TERM} (?: \^ [^\s,;()]* )?
         | (?<![^\s(]) {_TERM} \^ [^\s,;()]* )
     | (?P<phrase> (?<!\w) {_PHRASE} )
