@@ -116,7 +116,9 @@ class Odds:
         if vector.meaning is not None and self.taught_direction is not None:
             taught_meaning = float(self.taught_direction @ vector.meaning)
         by_words = float(log_odds(self.prior, self.bias, self.weight, sums, self.offset))
-        odds = float(log_odds(self.prior, self.bias, self.weight, sums, rest)) + taught_meaning
+        odds = by_words
+        if vector.meaning is not None:
+            odds = float(log_odds(self.prior, self.bias, self.weight, sums, rest)) + taught_meaning
         is_enough = self.decides and odds >= self.bar
         is_sample = is_enough and not self.is_together and sums.typed >= CONSTANTS.sample_share
         return Estimate(

@@ -178,6 +178,7 @@ def condition_of(profile: Profile) -> Condition:
     if profile.threshold != 0 or typed.strict:
         return typed.condition
     # With no threshold to pass, any learned word would let a document in.
+    weights = profile.own_terms
     own_terms = dict.fromkeys((*typed.terms, *profile.pinned))
-    chosen = [term for term in own_terms if profile.own_terms[term] > 0]
+    chosen = [term for term in own_terms if weights[term] > 0]
     return AllOf((typed.condition, AnyOf(tuple(chosen))))
