@@ -147,11 +147,6 @@ def count_arrivals(session: Session, *, parked: bool) -> int:
     return session.exec(select(func.count()).select_from(Arrival).where(condition)).one()
 
 
-def parked_arrivals(session: Session, limit: int | None = None) -> list[Arrival]:
-    query = select(Arrival).where(_IS_PARKED)
-    return list(session.exec(query.order_by(col(Arrival.id)).limit(limit)))
-
-
 def find_parked(session: Session, arrival_id: int) -> Arrival:
     arrival = session.get(Arrival, arrival_id) if 0 < arrival_id < 2**31 else None
     if not arrival or arrival.attempts < MAX_ATTEMPTS:
